@@ -1,0 +1,1 @@
+"""Time netmine beside its peers: `python -m benchmarks DATA_FOLDER`."""

@@ -1,0 +1,58 @@
+"""The one decorator for hot loops."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+import numba
+from numba.core import event
+
+# The tests check that none of these compiles for a second set of argument types.
+COMPILED: list[Any] = []
+
+
+def compiled(
+    function: Callable[..., Any] | None = None, *, inline: bool = False, allocates: bool = True
+) -> Any:
+    """Compile a function with Numba: cached on disk, and free of the GIL.
+
+    `inline=True` is for helpers of a few lines, which are merged into their callers.
+    `allocates=False` is for functions that neither create nor return an array. It drops
+    reference counting, which otherwise dominates calls that pass tuples of arrays.
+    """
+    if function is None:
+        return partial(compiled, inline=inline, allocates=allocates)
+    dispatcher = numba.jit(
+        function,
+        nopython=True,
+        nogil=True,
+        error_model="numpy",
+        forceinline=inline,
+        no_cfunc_wrapper=True,
+        _nrt=allocates,
+    )
+    if not inline:
+        with suppress(RuntimeError):  # no folder is writable: compile in every process
+            dispatcher.enable_caching()
+        COMPILED.append(dispatcher)
+    return dispatcher
+
+
+@contextmanager
+def on_first_compile(callback: Callable[[], None]) -> Iterator[None]:
+    """Call back once, as soon as a function that is not in the cache starts to compile."""
+
+    class Listener(event.Listener):
+        called = False
+
+        def on_start(self, started: Any) -> None:
+            if not self.called and started.data["dispatcher"] in COMPILED:
+                self.called = True
+                callback()
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

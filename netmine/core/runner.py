@@ -1,0 +1,160 @@
+"""The block runner: the one owner of threads, BLAS limits, progress and Ctrl-C."""
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from netmine.core.arrays import Array
+from netmine.core.errors import check_integer
+from netmine.core.progress import tracked
+
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+BLOCK_COST = 1e7  # in steps of about a nanosecond: long enough to pay for a thread's wake-up
+
+_worker = threading.local()
+
+
+def cut(n_items: int, cost: float | Array, block_cost: float = BLOCK_COST) -> list[range]:
+    """Cut `range(n_items)` into blocks of about equal cost. Small work is one block.
+
+    `cost` estimates the nanoseconds for each item. Blocks never depend on the number of
+    threads, so neither do sums over them.
+
+    >>> cut(5, cost=1, block_cost=2)
+    [range(0, 2), range(2, 4), range(4, 5)]
+    """
+    if np.ndim(cost) == 0:
+        size = max(1, int(block_cost // max(float(cost), 1e-9)))
+        return [range(start, min(start + size, n_items)) for start in range(0, n_items, size)]
+    spent_before = (np.cumsum(cost, dtype=np.float64) - cost) // block_cost
+    starts = np.flatnonzero(np.diff(spent_before, prepend=-1)).tolist()
+    return [range(start, stop) for start, stop in pairwise([*starts, n_items])]
+
+
+def run_blocks(
+    function: Callable[[Any, Block], Result],
+    data: Any,
+    blocks: Sequence[Block],
+    *,
+    n_jobs: int | None = None,
+    description: str | None = None,
+) -> list[Result]:
+    """Return `function(data, block)` for each block, in order. See `iter_blocks`."""
+    return list(iter_blocks(function, data, blocks, n_jobs=n_jobs, description=description))
+
+
+def iter_blocks(
+    function: Callable[[Any, Block], Result],
+    data: Any,
+    blocks: Sequence[Block],
+    *,
+    n_jobs: int | None = None,
+    description: str | None = None,
+) -> Iterator[Result]:
+    """Yield `function(data, block)` for each block, in order, working a few blocks ahead.
+
+    A block should end within a fraction of a second, or call `checkpoint` that often. One block
+    runs inline, and so do runs started by a block on a worker thread.
+    """
+    threads = min(count_threads(n_jobs), len(blocks))
+    if threads > 1:
+        results = _on_threads(function, data, blocks, threads)
+    else:
+        results = _inline(function, data, blocks)
+    with one_blas_thread(), closing(results):
+        yield from tracked(results, len(blocks), description)
+
+
+def checkpoint() -> None:
+    """Stop the calling block if its run has been interrupted or has failed."""
+    stop = getattr(_worker, "stop", None)
+    if stop is not None and stop.is_set():
+        raise CancelledError
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """Resolve `n_jobs`: None or -1 is every usable core, -2 all but one, and so on."""
+    if n_jobs is not None:
+        n_jobs = check_integer("n_jobs", n_jobs, low=-1024 if n_jobs else 1)
+    if hasattr(_worker, "stop"):
+        return 1
+    if n_jobs is None or n_jobs < 0:
+        return max(1, _usable_cores() + 1 + (n_jobs or -1))
+    return n_jobs
+
+
+def _inline(function: Callable[..., Any], data: Any, blocks: Sequence[Any]) -> Any:
+    for block in blocks:
+        checkpoint()
+        yield function(data, block)
+
+
+def _on_threads(function: Callable[..., Any], data: Any, blocks: Sequence[Any], n: int) -> Any:
+    # A pool for each run: threads that outlived it would not survive a fork.
+    stop = threading.Event()
+    pool = ThreadPoolExecutor(n, "netmine", setattr, (_worker, "stop", stop))
+    pending: deque[Future[Any]] = deque()
+    try:
+        for block in blocks:
+            pending.append(pool.submit(function, data, block))
+            if len(pending) >= 4 * n:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _usable_cores() -> int:
+    from joblib import cpu_count  # knows affinity masks and container quotas
+
+    return cpu_count()
+
+
+class _BlasLimit:
+    """The limit belongs to the process, so overlapping runs share one, and the last lifts it."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self.lock, self.holders = threading.Lock(), 0
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self.lock:
+            if not self.holders:
+                self.limit = _blas(len(sys.modules)).limit(limits=1)
+            self.holders += 1
+        try:
+            yield
+        finally:
+            with self.lock:
+                self.holders -= 1
+                if not self.holders:
+                    self.limit.restore_original_limits()
+
+
+@lru_cache(maxsize=1)
+def _blas(_n_modules: int) -> ThreadpoolController:
+    """Find the BLAS libraries, which is slow, again only after an import may have added one."""
+    return ThreadpoolController().select(user_api="blas")
+
+
+one_blas_thread = _BlasLimit()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=one_blas_thread.reset)

@@ -1,0 +1,113 @@
+"""Searches from one node, and components.
+
+The compiled searches take the caller's arrays and touch only the nodes they reach, so that a
+search in one member of a database costs nothing for the others.
+"""
+
+import numpy as np
+
+from netmine.core.arrays import Array
+from netmine.core.errors import InputError
+from netmine.core.graph import Graph
+from netmine.core.jit import compiled
+
+UNREACHED = -1
+
+
+@compiled(allocates=False)
+def breadth_first(
+    indptr: Array, indices: Array, source: int, radius: int, hops: Array, order: Array
+) -> int:
+    """Visit the nodes within `radius` hops of `source`, and return their number.
+
+    `hops` and `order` are int32, and `hops` must hold UNREACHED. Afterwards `order` starts with
+    the reached nodes, nearest first; the caller resets their `hops`.
+    """
+    hops[source], order[0] = 0, source
+    done, reached = 0, 1
+    while done < reached and hops[order[done]] < radius:
+        node = order[done]
+        done += 1
+        further = hops[node] + 1
+        for arc in range(indptr[node], indptr[node + 1]):
+            other = indices[arc]
+            if hops[other] == UNREACHED:
+                hops[other], order[reached] = further, other
+                reached += 1
+    return reached
+
+
+@compiled(allocates=False)
+def dijkstra(
+    indptr: Array,
+    indices: Array,
+    lengths: Array,
+    source: int,
+    distance: Array,
+    order: Array,
+    heap: Array,
+    place: Array,
+) -> int:
+    """Like `breadth_first` for arcs with positive lengths, where `distance` is float64.
+
+    `heap` and `place` are int32 scratch space, with an entry for each node.
+    """
+    distance[source], heap[0] = 0.0, source
+    reached, waiting = 0, 1
+    while waiting:
+        node = heap[0]
+        order[reached] = node
+        reached += 1
+        waiting -= 1
+        _sink(heap, place, distance, heap[waiting], waiting)
+        for arc in range(indptr[node], indptr[node + 1]):
+            other, through = indices[arc], distance[node] + lengths[arc]
+            if distance[other] == UNREACHED:
+                place[other] = waiting
+                waiting += 1
+            elif through >= distance[other]:
+                continue
+            distance[other] = through
+            _rise(heap, place, distance, other)
+    return reached
+
+
+@compiled(inline=True, allocates=False)
+def _rise(heap: Array, place: Array, keys: Array, node: int) -> None:
+    slot = np.int64(place[node])
+    while slot and keys[heap[(slot - 1) >> 1]] > keys[node]:
+        parent = heap[(slot - 1) >> 1]
+        heap[slot], place[parent] = parent, slot
+        slot = (slot - 1) >> 1
+    heap[slot], place[node] = node, slot
+
+
+@compiled(inline=True, allocates=False)
+def _sink(heap: Array, place: Array, keys: Array, node: int, size: int) -> None:
+    slot, child = 0, 1
+    while child < size:
+        if child + 1 < size and keys[heap[child + 1]] < keys[heap[child]]:
+            child += 1
+        if keys[heap[child]] >= keys[node]:
+            break
+        heap[slot], place[heap[child]] = heap[child], slot
+        slot, child = child, 2 * child + 1
+    heap[slot], place[node] = node, slot
+
+
+def arc_lengths(graph: Graph, length: str) -> Array:
+    """Return the edge column that a `length=` option names, checked for `dijkstra`."""
+    lengths = graph.arc_numbers(length)
+    if (lengths <= 0).any():
+        raise InputError(f"Lengths must be positive, but {length!r} holds {lengths.min():g}.")
+    return lengths
+
+
+def component_labels(graph: Graph, strong: bool = False) -> Array:
+    """Number the weakly, or strongly, connected components from 0, for each position."""
+    from scipy.sparse.csgraph import connected_components
+
+    # Undirected arcs are symmetric, so strong components need no transposed copy.
+    connection = "strong" if strong or not graph.directed else "weak"
+    structure = Graph(indptr=graph.indptr, indices=graph.indices).adjacency()
+    return connected_components(structure, connection=connection)[1]
