@@ -1,0 +1,65 @@
+"""Centrality from damped walks: PageRank and Katz."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netmine.core.arrays import Array
+from netmine.core.build import checked_numbers
+from netmine.core.convert import GraphLike, as_graph
+from netmine.core.errors import InputError, check_integer, check_number
+from netmine.core.graph import Graph
+from netmine.metrics.flow import sum_walks
+from netmine.metrics.weights import strengths
+
+
+def pagerank(
+    graph: GraphLike,
+    damping: float = 0.85,
+    *,
+    personalization: Any = None,
+    weighted: bool = True,
+    tol: float = 1e-8,
+    max_iter: int = 10_000,
+) -> pd.Series:
+    """Return the share of its time that a random walk with restarts spends at each node.
+
+    With probability `damping` the walk follows an arc, chosen in proportion to its weight.
+    Otherwise, and wherever no arc leads on, it restarts: at any node, or as `personalization`
+    says, which is an id, a list of ids or `{id: weight}`. A self-loop is one arc. The errors of
+    all scores add up to less than `tol`, whatever the graph's size (Brin and Page, 1998).
+
+    >>> pagerank(Graph.from_edges([(0, 1), (1, 2)])).round(3).tolist()
+    [0.257, 0.486, 0.257]
+    """
+    graph = as_graph(graph)
+    damping = check_number("damping", damping, 0, 1)
+    if damping == 1:
+        raise InputError("damping must be below 1, so that the walk restarts.")
+    tol, max_iter = check_number("tol", tol, strict=True), check_integer("max_iter", max_iter, 1)
+    arcs = strengths(graph, weighted, "PageRank")
+    leaving = np.diff(arcs.indptr) if arcs.weights is None else arcs.adjacency().sum(axis=1)
+    passed_on = damping / np.where(leaving > 0, leaving, np.inf)
+    # A residue r stands for an error of at most r / (1 - damping), which scaling may double.
+    residue = min(tol, 1) * (1 - damping) / 2
+    visits = sum_walks(arcs, _restarts(graph, personalization), passed_on, residue, max_iter)
+    return graph.per_node(visits / visits.sum(), "pagerank")
+
+
+def _restarts(graph: Graph, personalization: Any) -> Array:
+    if personalization is None:
+        return np.ones(graph.n_nodes)
+    if isinstance(personalization, Mapping | pd.Series):
+        ids = list(personalization.keys())
+        shares = checked_numbers([share for _, share in personalization.items()], "Restart weights")
+    else:
+        several = isinstance(personalization, Iterable) and not isinstance(personalization, str)
+        if isinstance(personalization, tuple) and personalization in graph.node_ids:
+            several = False
+        ids = list(personalization) if several else [personalization]
+        shares = np.ones(len(ids))
+    if not shares.any() or shares.min() < 0:
+        raise InputError("personalization needs a node of positive weight, and none negative.")
+    return np.bincount(graph.positions(ids), shares / shares.max(), graph.n_nodes)
