@@ -1,0 +1,1 @@
+"""Files that hold many graphs, one module a format."""

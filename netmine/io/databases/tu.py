@@ -1,0 +1,169 @@
+"""The TU Dortmund format: NAME_A.txt, NAME_graph_indicator.txt and their companions."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netmine.core import Graph, GraphDatabase
+from netmine.core.arrays import Array, offsets_of
+from netmine.core.errors import InputError, some
+from netmine.core.labels import Labels
+from netmine.core.memory import require_memory
+from netmine.io.options import Options
+from netmine.io.source import Source
+from netmine.io.tables.cells import Cells, cells_of
+from netmine.io.tables.table import Table, cells_table
+
+EDGES, MEANINGS = "_A.txt", "_meanings.json"
+
+
+def datasets_in(files: dict[str, Source]) -> list[str]:
+    """Return the part that the names of each dataset's files start with."""
+    ends = (EDGES, "_graph_indicator.txt")
+    names = [name.removesuffix(".gz") for name in files]
+    return sorted({name.removesuffix(end) for name in names for end in ends if name.endswith(end)})
+
+
+def read(files: dict[str, Source], options: Options, path: object) -> GraphDatabase:
+    options.allow("directed target", "a TU dataset", path)
+    dataset = _Dataset(files, path)
+    table = dataset.table("graph_labels", "class").join(
+        dataset.table("graph_attributes", "value"), how="outer"
+    )
+    graph_of_node = _graph_of_node(dataset.cells("graph_indicator"), len(table))
+    sizes = np.bincount(graph_of_node, minlength=len(table))
+    pairs = _pairs(dataset.cells("A"), graph_of_node)
+    n_nodes, n_edges = len(graph_of_node), len(pairs)
+    edge_columns = dataset.table("edge_attributes", "attribute", n_edges)
+    weighted = dataset.meanings.get("weighted") and edge_columns.shape[1] == 1
+    directed = dataset.meanings.get("directed") if options.directed is None else options.directed
+    carried: dict[str, Any] = {
+        "node_labels": dataset.labels("node_labels", n_nodes),
+        "edge_labels": dataset.labels("edge_labels", n_edges),
+        "node_features": dataset.numbers("node_attributes", n_nodes),
+        "weights": edge_columns.pop("attribute") if weighted else None,
+        "edge_columns": edge_columns,
+    }
+    try:
+        graph = Graph.from_edges(pairs, n_nodes, bool(directed), **carried)
+    except InputError as error:
+        raise InputError(str(error), file=path) from None
+    notes = [note for note in graph.notes if "both directions" not in note]  # as the format asks
+    if directed is None and len(notes) == len(graph.notes) and graph.n_edges > graph.n_loops:
+        notes.append("Some edges are listed one way only; directed=True keeps their direction.")
+    table = table.reindex(range(len(sizes)))
+    table.insert(0, "line", np.arange(1, len(sizes) + 1))
+    columns = Table(dict(table.items()), len(table), lambda text, _: InputError(text, file=path))
+    target = columns.choose(options.target, "target", ["class", "value"])
+    return GraphDatabase(
+        graph=graph,
+        offsets=offsets_of(sizes),
+        targets=None if target is None else table[target].to_numpy(),
+        columns=table,
+        notes=tuple(notes),
+        reading={} if options.directed is None else {"directed": options.directed},
+    )
+
+
+class _Dataset:
+    """The files of one dataset. `meanings` is what netmine's writer adds to the format."""
+
+    def __init__(self, files: dict[str, Source], path: object) -> None:
+        if len(found := datasets_in(files)) != 1:
+            message = f"expected one TU dataset (NAME{EDGES}), but found {some(found)}."
+            raise InputError(f"{message} Name the folder of one.", file=path)
+        self.prefix, self.path = found[0], path
+        self.files = {name.removesuffix(".gz"): source for name, source in files.items()}
+        self.meanings: dict[str, Any] = {}
+        if source := self.files.get(self.prefix + MEANINGS):
+            try:
+                self.meanings = dict(json.loads(source.text()))
+            except (TypeError, ValueError):
+                raise source.error("the file is damaged. Write the dataset again.") from None
+
+    def has(self, part: str) -> bool:
+        return f"{self.prefix}_{part}.txt" in self.files
+
+    def cells(self, part: str, n_rows: int | None = None) -> Cells:
+        if not self.has(part):
+            raise InputError(f"{self.prefix}_{part}.txt is missing. Add it.", file=self.path)
+        source = self.files[f"{self.prefix}_{part}.txt"]
+        text = source.text(may_be_empty=True)
+        top = text[:1000]
+        cells = cells_of(text, "," if "," in top else ";" if ";" in top else " ", source).filled()
+        if n_rows not in (None, len(cells.lines)):
+            raise source.error(
+                f"expected {n_rows:,} lines, one for each {part.partition('_')[0]}, but found "
+                f"{len(cells.lines):,}. A file may be truncated: copy the dataset again."
+            )
+        return cells
+
+    def columns(self, part: str, name: str, n_rows: int | None) -> Table:
+        cells = self.cells(part, n_rows)
+        width = int(cells.widths[:1].sum())
+        cells.require_width(width, width, f"{width} values")
+        names = [name] if width == 1 else [f"{name}{i + 1}" for i in range(width)]
+        return cells_table(cells, names)
+
+    def table(self, part: str, name: str, n_rows: int | None = None) -> pd.DataFrame:
+        if not self.has(part):
+            return pd.DataFrame()
+        table = self.columns(part, name, n_rows).frame()
+        if isinstance(values := self.meanings.get(part), list) and name in table:
+            table[name] = table[name].map(dict(enumerate(values)))
+        return table
+
+    def labels(self, part: str, n_rows: int) -> Labels | None:
+        table = self.table(part, "label", n_rows)
+        if table.empty:
+            return None
+        if table.isna().any(axis=None):
+            source = self.files[f"{self.prefix}_{part}.txt"]
+            raise source.error(
+                "a label is missing. Give one.", table.isna().any(axis=1).argmax() + 1
+            )
+        several = table.shape[1] > 1
+        return Labels.of(table.itertuples(index=False, name=None) if several else table["label"])
+
+    def numbers(self, part: str, n_rows: int) -> Array | None:
+        if not self.has(part) or not n_rows:
+            return None
+        table = self.columns(part, "attribute", n_rows)
+        return np.column_stack([table.numbers(name, "attribute") for name in table.columns])
+
+
+def _integers(cells: Cells, width: int, most: int, what: str) -> Array:
+    """Return rows of numbers from 1 to `most`, less one."""
+    cells.require_width(width, width, f"{width} {what} number{'s' * (width > 1)}")
+    codes = cells.codes
+    if len(codes) and (codes.min() < 1 or codes.max() > most):
+        cell = np.argmax((codes < 1) | (codes > most))
+        raise cells.source.error(
+            f"{cells.text(codes[cell])!r} is no {what} number from 1 to {most:,}. Mend the line, "
+            "or copy the dataset again if a file is truncated.",
+            cells.line_of(cell),
+        )
+    return codes.astype(np.int32).reshape(-1, width) - 1
+
+
+def _graph_of_node(cells: Cells, n_graphs: int) -> Array:
+    graphs = _integers(cells, 1, n_graphs or 2**31 - 1, "graph")[:, 0]
+    if not len(graphs) and not n_graphs:
+        raise cells.source.error("the file is empty. Copy the dataset again.")
+    if len(falls := np.flatnonzero(graphs[1:] < graphs[:-1])):
+        message = "the nodes of each graph must follow those of the graph before. Sort them."
+        raise cells.source.error(message, cells.lines[falls[0] + 1])
+    n_graphs = int(graphs.max(initial=0))
+    require_memory(64 * n_graphs, f"A database of {n_graphs:,} graphs", "Number them without gaps.")
+    return graphs
+
+
+def _pairs(cells: Cells, graph_of_node: Array) -> Array:
+    pairs = _integers(cells, 2, len(graph_of_node), "node")
+    graphs = graph_of_node.take(pairs)
+    if len(crossing := np.flatnonzero(graphs[:, 0] != graphs[:, 1])):
+        message = "this edge joins nodes of two graphs. Mend it, or the graph indicator."
+        raise cells.source.error(message, cells.lines[crossing[0]])
+    return pairs

@@ -1,0 +1,178 @@
+"""Text cut into rows of cells. Every line-based format starts here."""
+
+import re
+import unicodedata
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netmine.core.arrays import Array, runs
+from netmine.io.source import Source
+from netmine.io.tables import scanner
+from netmine.io.tables.scanner import TEXT
+
+BLANK = TEXT
+INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{scanner.MOST_DIGITS - 1}}}")
+_BATCH = 2**15
+_INVISIBLE = "\ufeff\u200b\u200e\u200f"
+
+
+class Cells(NamedTuple):
+    """Row r has the cells `codes[offsets[r]:offsets[r + 1]]`, and starts on `lines[r]`.
+
+    A code below `TEXT` is a plain integer, and any other stands for `texts[code - TEXT]`.
+    """
+
+    codes: Array
+    offsets: Array
+    lines: Array
+    texts: Array
+    source: Source
+
+    @property
+    def widths(self) -> Array:
+        return np.diff(self.offsets)
+
+    def text(self, code: int) -> str:
+        return str(code) if code < TEXT else self.texts[code - TEXT]
+
+    def row(self, row: int) -> list[str]:
+        return [self.text(code) for code in self.codes[self.offsets[row] : self.offsets[row + 1]]]
+
+    def line_of(self, cell: Any) -> int:
+        return int(self.lines[np.searchsorted(self.offsets, cell, side="right") - 1])
+
+    def take(self, rows: Array) -> "Cells":
+        """Return the rows at these rising positions."""
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+            return self.between(rows[0], rows[-1] + 1)
+        cells, offsets = runs(self.offsets, rows)
+        return self._replace(codes=self.codes[cells], offsets=offsets, lines=self.lines[rows])
+
+    def between(self, first: int, end: int | None = None) -> "Cells":
+        offsets = self.offsets[first : None if end is None else end + 1]
+        codes, lines = self.codes[offsets[0] : offsets[-1]], self.lines[first:end]
+        return self._replace(codes=codes, offsets=offsets - offsets[0], lines=lines)
+
+    def filled(self) -> "Cells":
+        """Return the rows that are not empty."""
+        counts = self.widths
+        if len(blanks := np.flatnonzero(self.codes == BLANK)):
+            rows = np.searchsorted(self.offsets, blanks, side="right") - 1
+            counts -= np.bincount(rows, minlength=len(counts))
+        return self if counts.all() else self.take(np.flatnonzero(counts))
+
+    def grid(self, width: int) -> Array:
+        """Return a matrix of codes, with longer rows cut and shorter ones filled with blanks."""
+        widths = self.widths
+        if (widths == width).all():
+            return self.codes.reshape(len(widths), width)
+        grid = np.full((len(widths), width), BLANK)
+        for column in range(width):
+            rows = np.flatnonzero(widths > column)
+            grid[rows, column] = self.codes[self.offsets[rows] + column]
+        return grid
+
+    def require_width(self, least: int, most: float, expected: str) -> None:
+        widths = self.widths
+        if len(widths) and (widths.min() < least or widths.max() > most):
+            row = int(np.argmax((widths < least) | (widths > most)))
+            raise self.source.error(
+                f"expected {expected}, but found {' '.join(self.row(row))[:60]!r}. Mend the line; "
+                "if it is the last, the file may be truncated.",
+                self.lines[row],
+            )
+
+    def column(self, codes: Array) -> Any:
+        """Return cells as integers if all are, and otherwise as categorical text; blank is NaN."""
+        if codes.max(initial=0) < TEXT:
+            return codes
+        numbers, distinct = pd.factorize(codes)
+        if len(blank := np.flatnonzero(distinct == BLANK)):
+            numbers = np.where(numbers == blank[0], -1, numbers - (numbers > blank[0]))
+            distinct = np.delete(distinct, blank)
+        texts = self.texts[np.maximum(distinct - TEXT, 0)]
+        texts[distinct < TEXT] = list(map(str, distinct[distinct < TEXT].tolist()))
+        return Texts(numbers.astype(np.int32), texts)
+
+
+class Texts(NamedTuple):
+    """A column of text as written: `distinct[numbers[row]]`, or blank where the number is -1."""
+
+    numbers: Array
+    distinct: Array
+
+    def spread(self, values: Array, missing: Any) -> Array:
+        """Turn a value for each distinct text into one for each row."""
+        if self.numbers.min(initial=0) < 0:
+            values = np.append(values, np.array([missing]))
+        return values[self.numbers]
+
+    def first_row(self, chosen: Array) -> int:
+        """Return the first row that holds one of the chosen distinct texts."""
+        return int(np.argmax(self.spread(chosen, False)))
+
+
+def cells_of(text: str, separator: str, source: Source, first_line: int = 1) -> Cells:
+    """Cut text at a separator, or at runs of blanks if it is a space. Quotes are as in CSV."""
+    encoded = bytearray(text, "utf-8", "replace")
+    if not text.endswith("\n"):
+        encoded += b"\n"
+    characters = np.frombuffer(encoded, np.uint8)
+    size = min(_BATCH, len(characters))
+    batch = scanner.Batch(*np.empty((4, size), np.int64))
+    pool = scanner.Pool(
+        np.zeros(len(characters) + 1, np.uint8), np.arange(2), np.zeros(1, np.int64)
+    )
+    codes, offsets, lines = [], [np.zeros(1, np.int64)], [np.array([first_line], np.int32)]
+    position, line, n_cells, n_texts = 0, first_line, 0, 1
+    while position < len(characters):
+        position, line, more, n_rows = scanner.split(
+            characters, position, line, ord(separator), batch
+        )
+        if position < 0:
+            raise source.error("a quote opens here and never closes. Close or remove it.", line)
+        pool = _with_room(pool, n_texts + more)
+        codes.append(np.empty(more, np.int64))
+        n_texts = scanner.encode(characters, batch, pool, n_texts, codes[-1])
+        offsets.append(batch.row_ends[:n_rows] + n_cells)
+        lines.append(batch.last_lines[:n_rows].astype(np.int32) + 1)
+        n_cells += more
+    del encoded, characters
+    joined = str(pool.characters[: pool.offsets[n_texts] - 1].data, "utf-8")
+    texts = np.array(joined.split("\0"), object)
+    cells = Cells(_joined(codes), _joined(offsets), _joined(lines)[:-1], texts, source)
+    return (
+        cells if joined.isascii() and not re.search(r"\0\s|\s\0|\s\Z", joined) else _cleaned(cells)
+    )
+
+
+def clean(text: str) -> str:
+    """Trim padding, and compose accents (NFC)."""
+    return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip())
+
+
+def _cleaned(cells: Cells) -> Cells:
+    """Clean the texts. Some then equal others, or an integer."""
+    numbers, texts = pd.factorize(np.array(list(map(clean, cells.texts)), object))
+    new = [int(text) if INTEGER.fullmatch(text) else TEXT + i for i, text in enumerate(texts)]
+    chosen = cells.codes >= TEXT
+    cells.codes[chosen] = np.array(new)[numbers][cells.codes[chosen] - TEXT]
+    return cells._replace(texts=texts)
+
+
+def _with_room(pool: scanner.Pool, n_texts: int) -> scanner.Pool:
+    if 2 * n_texts <= len(pool.slots):
+        return pool
+    slots = np.zeros(1 << (2 * n_texts).bit_length(), np.int64)
+    scanner.rehash(pool.slots, slots)
+    offsets = np.empty(len(slots), np.int64)
+    offsets[: len(pool.offsets)] = pool.offsets
+    return scanner.Pool(pool.characters, offsets, slots)
+
+
+def _joined(parts: list[Array]) -> Array:
+    joined = np.concatenate(parts)
+    parts.clear()
+    return joined

@@ -1,0 +1,110 @@
+"""From a text file or a workbook to cells, with the separator worked out."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from netmine.core.errors import some
+from netmine.io.options import Options
+from netmine.io.source import Source
+from netmine.io.tables.cells import Cells, cells_of
+from netmine.io.tables.table import key
+from netmine.io.tables.values import NUMBER, spelling
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+_PREAMBLE = re.compile(r"(?:[ \t]*+(?:[#%]++(?:[ \t][^\n]*+)?|\"?sep=[^\n]\"?[,; \t]*)?\n)*+", re.I)
+_DECLARED = re.compile(r"^\"?sep=([\t -~])", re.I | re.M)
+_QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*+(?:""[^"]*+)*+"')
+_SAMPLE_LINES = 200
+
+
+class Sheet(NamedTuple):
+    """The rows that are not empty, below any comments."""
+
+    cells: Cells
+    separator: str
+    comments: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def read_sheet(source: Source, options: Options, known: Collection[str]) -> Sheet:
+    """Cut a file into cells. `known` has the keys of the column names to expect."""
+    if source.suffix in WORKBOOKS:
+        return _workbook(source, options.sheet)
+    return sheet_of(source.text(), source, known)
+
+
+def sheet_of(text: str, source: Source, known: Collection[str]) -> Sheet:
+    comments = _PREAMBLE.match(text)[0]  # type: ignore[index]
+    text = text[len(comments) :]
+    declared = _DECLARED.search(comments)
+    separator = declared[1] if declared else _separator(text, known)
+    cells = cells_of(text, separator, source, comments.count("\n") + 1).filled()
+    return Sheet(cells, separator, comments)
+
+
+def _separator(text: str, known: Collection[str]) -> str:
+    """Choose the mark that cuts most lines into equally many cells, or else runs of spaces."""
+    lines = _QUOTED.sub("q", text[: 2**18]).split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    lines = [line for line in lines if line.strip() and not line.startswith(("# ", "% "))]
+    if not lines:
+        return ","
+    words = [line.split(maxsplit=8)[:8] for line in lines]
+    aligned = len(set(map(len, words))) == 1 and len(words[0]) > 1
+    if aligned and all(NUMBER.fullmatch(word) for line in words for word in line):
+        return " "  # whatever the mix of tabs and spaces, and even with decimal commas
+    scores = {}
+    for mark in "\t;,|":
+        counts = Counter(line.count(mark) for line in lines if mark in line)
+        if 2 * counts.total() >= len(lines) or _names(lines[0], mark, known) > 1:
+            scores[mark] = _names(lines[0], mark, known) > 0, max(counts.values())
+    if scores and not (list(scores) == [","] and aligned and _has_decimal_commas(words)):
+        return max(scores, key=scores.__getitem__)
+    one_name = key(lines[0]) in known and _names(lines[0], " ", known) < 2 and not aligned
+    return "," if one_name or 2 * sum(len(line) > 1 for line in words) < len(lines) else " "
+
+
+def _names(line: str, mark: str, known: Collection[str]) -> int:
+    return sum(key(cell) in known for cell in line.split(mark, 50)) if mark in line else 0
+
+
+def _has_decimal_commas(lines: list[list[str]]) -> bool:
+    return all(
+        position > 1 and NUMBER.fullmatch(word)
+        for words in lines
+        for position, word in enumerate(words)
+        if "," in word
+    )
+
+
+def _workbook(source: Source, wanted: str | None) -> Sheet:
+    import python_calamine as calamine
+
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.bytes()))
+        names = [name for name in book.sheet_names if wanted is None or key(name) == key(wanted)]
+        sheets = (book.get_sheet_by_name(name) for name in names)
+        sheet = next((sheet for sheet in sheets if sheet.start is not None), None)
+        rows = [] if sheet is None else sheet.to_python()
+    except (calamine.CalamineError, OSError) as error:
+        raise source.error(f"the workbook is damaged ({error}). Save it again.") from None
+    if sheet is None or sheet.start is None:
+        problem = "the workbook is empty" if wanted is None else f"sheet={wanted!r} has no cells"
+        raise source.error(f"{problem}. Its sheets: {some(book.sheet_names)}.")
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerows(map(_cell, row) for row in rows)
+    cells = cells_of(text.getvalue(), ",", source)
+    cells = cells._replace(lines=np.arange(len(cells.lines)) + sheet.start[0] + 1).filled()
+    note = f"Read the sheet {sheet.name!r} of {some(book.sheet_names)}; sheet= picks another."
+    return Sheet(cells, ",", notes=(note,) if len(names) > 1 else ())
+
+
+def _cell(value: Any) -> str:
+    return spelling(value).replace("\0", "")

@@ -1,0 +1,180 @@
+"""What the text in a column means: numbers, dates, truth values, or just text."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netmine.core.arrays import Array
+from netmine.io.tables.cells import INTEGER, Texts, clean
+
+MISSING = frozenset(["na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "?", "."])
+NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,]*(?<![.,])\.?|\.\d+)([eE][-+]?\d+)?")
+
+_GROUPING = " '\u2019\xa0\u202f"
+_SPELLINGS = {
+    point: re.compile(
+        rf"[-+\u2212]?((\d+|[1-9]\d{{0,2}}([{group}{_GROUPING}]\d{{3}})+)([{point}]\d*)?|[{point}]\d+)"
+        r"([eE][-+]?\d+)?|[-+]?[iI]nf(inity)?"
+    )
+    for point, group in (".,", ",.")
+}
+_CODE = re.compile(r"\n(0\d|\d{16,}\n)")  # 007, or more digits than a float holds
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?(Z|[-+]\d\d:?\d\d))?)?")
+_TRUTH = {"true": True, "false": False}
+
+
+class Unreadable(Exception):
+    """A cell is not what its column needs. The caller knows the file and the line."""
+
+    def __init__(self, row: int, problem: str) -> None:
+        self.row, self.problem = row, problem
+
+
+def texts_of(values: Any) -> Texts:
+    """Return any values as cleaned text; None, NaN and "" are blank."""
+    if isinstance(values, Texts):
+        return values
+    numbers, distinct = pd.factorize(pd.Series(values, dtype=getattr(values, "dtype", object)))
+    spelled = np.array([clean(spelling(value)) or None for value in distinct.tolist()], object)
+    merged, texts = pd.factorize(spelled)
+    return Texts(np.append(merged, -1)[numbers], texts)
+
+
+def spelling(value: Any) -> str:
+    """Spell a value as a spreadsheet shows it: 7.0 is 7."""
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**63
+    return str(int(value) if whole else value)
+
+
+def as_ids(column: Any) -> Any:
+    """Return a column as integers if all its cells are plain integers, and otherwise as `Texts`."""
+    if getattr(getattr(column, "dtype", None), "kind", "") == "i" and not pd.isna(column).any():
+        return np.asarray(column, np.int64)
+    column = texts_of(column)
+    if column.numbers.min(initial=0) >= 0 and all(map(INTEGER.fullmatch, column.distinct)):
+        return column.distinct.astype(np.int64)[column.numbers]
+    return column
+
+
+def as_text(column: Any) -> Array:
+    """Return a column as text, with None where blank."""
+    column = texts_of(column)
+    return column.spread(column.distinct, None)
+
+
+def typed(column: Any, decimal: str = ".?") -> Any:
+    """Give a column of text the type that all its cells have. Codes such as 007 stay text."""
+    if not isinstance(column, Texts):
+        return column
+    distinct = column.distinct
+    if len(distinct) and all(text.lower() in _TRUTH for text in distinct):
+        return column.spread(np.array([_TRUTH[text.lower()] for text in distinct]), None)
+    if isinstance(integers := as_ids(column), np.ndarray):
+        return integers
+    if not _CODE.search("\n".join(["", *distinct, ""])):
+        with suppress(Unreadable):
+            numbers = as_numbers(column, decimal)
+            if not np.isnan(numbers).all() or not len(distinct):
+                return numbers
+    return dated(as_text(column))
+
+
+def dated(values: Any) -> Any:
+    """Return ISO dates as dates, and any other values as they are."""
+    present = (value for value in values if value is not None)
+    if all(isinstance(value, str) and _ISO_DATE.fullmatch(value) for value in present):
+        dates = _dates(values, "ISO8601")
+        if 0 < dates.notna().sum() == pd.notna(values).sum():
+            return dates.array
+    return values
+
+
+def as_numbers(column: Any, decimal: str = ".?") -> Array:
+    """Return floats, with NaN where a cell is blank or says that it is missing.
+
+    `decimal` is the decimal mark. With "?" after it, it is only the likelier one, and the cells
+    decide: 0,5 can be read in one way alone.
+    """
+    if getattr(getattr(column, "dtype", None), "kind", "O") in "biuf":
+        return np.asarray(column, np.float64)
+    column = texts_of(column)
+    readings, wrong = {}, {}
+    for point in ".," if decimal.endswith("?") else decimal:
+        numbers, wrong[point] = _floats(column.distinct, point)
+        if not wrong[point].any():
+            readings[point] = numbers
+    if not readings:
+        bad = min(wrong.values(), key=np.count_nonzero)
+        raise _unreadable(column, bad, "is not a number. Mend it, or choose another column.")
+    if len(readings) == 2:
+        unclear = abs(readings["."] - readings[","]) > 0
+        if unclear.any() and not any(decimal[0] in text for text in column.distinct[unclear]):
+            problem = "has a decimal mark or a thousands mark. Pass decimal='.' or decimal=','."
+            raise _unreadable(column, unclear, problem)
+    return column.spread(readings.get(decimal[0], next(iter(readings.values()))), np.nan)
+
+
+def as_times(column: Any, decimal: str = ".?") -> pd.Index:
+    """Return numbers or dates. The order of day and month must follow from the dates."""
+    column = typed(column, decimal)
+    if getattr(getattr(column, "dtype", None), "kind", "O") in "iufM":
+        return pd.Index(column)
+    column = texts_of(column)
+    texts = column.distinct
+    readings = [_dates(texts, layout) for layout in _date_layouts(texts[0] if len(texts) else "")]
+    complete = [dates for dates in readings if not dates.hasnans]
+    remedy = "Write dates as 2024-12-31, or pass time=False."
+    if not complete:
+        bad = min((dates.isna() for dates in readings), key=np.count_nonzero)
+        raise _unreadable(column, bad, f"is not a time like the others. {remedy}")
+    if (unclear := complete[0] != complete[-1]).any():
+        raise _unreadable(column, unclear, f"may have the day or the month first. {remedy}")
+    return complete[0].take(column.numbers, fill_value=pd.NaT)
+
+
+def _floats(texts: Array, point: str) -> tuple[Array, Array]:
+    """Return the numbers under one decimal mark, and which texts are none."""
+    wrong = np.zeros(len(texts), bool)
+    if point == "." and "_" not in "".join(texts):  # Python reads 1_000
+        with suppress(ValueError):
+            return texts.astype(np.float64), wrong
+    numbers = np.full(len(texts), np.nan)
+    plain = str.maketrans(f"{point}\u2212", ".-", _GROUPING + ".,".replace(point, ""))
+    matches: Callable[[str], Any] = _SPELLINGS[point].fullmatch
+    n_wrong = 0
+    for number, text in enumerate(texts):
+        if matches(text):
+            numbers[number] = float(text.translate(plain))
+        elif text.lower() not in MISSING:
+            wrong[number] = True
+            if (n_wrong := n_wrong + 1) == 100:  # the column is plainly something else
+                break
+    return numbers, wrong
+
+
+def _date_layouts(example: str) -> list[str]:
+    if not (parts := re.fullmatch(r"(\d{1,4})([./-])\d\d?\2(\d{1,4})( \d\d?:\d\d.*)?", example)):
+        return ["mixed" if re.search(r"[A-Za-z]{3}.*\d{4}", example) else "ISO8601"]
+    first, mark, last, clock = parts.groups("")
+    if len(first) == 4:
+        return ["mixed"]
+    year, seconds = "%Y" if len(last) == 4 else "%y", ":%S" * (clock.count(":") == 2)
+    hours = f" %I:%M{seconds} %p" if clock.upper().endswith("M") else f" %H:%M{seconds}"
+    orders = [("%d", "%m")] if mark == "." else [("%d", "%m"), ("%m", "%d")]
+    return [mark.join([*order, year]) + (clock and hours) for order in orders]
+
+
+def _dates(texts: Any, layout: str) -> pd.DatetimeIndex:
+    try:
+        return pd.to_datetime(texts, format=layout, errors="coerce")
+    except ValueError:  # several time zones
+        return pd.to_datetime(texts, format=layout, errors="coerce", utc=True)
+
+
+def _unreadable(column: Texts, bad: Array, problem: str) -> Unreadable:
+    row = column.first_row(bad)
+    return Unreadable(row, f"{column.distinct[column.numbers[row]][:60]!r} {problem}")
