@@ -27,10 +27,10 @@ def owners(offsets: Array) -> Array:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
-def runs(offsets: Array, chosen: Array) -> tuple[Array, Array]:
-    """Return the items of the chosen runs, and the offsets of those runs among them."""
+def runs(offsets: Array, chosen: Array, sizes: Array | None = None) -> tuple[Array, Array]:
+    """Return the items of the chosen runs, or their first `sizes`, and the offsets among them."""
     starts = offsets[chosen]
-    sizes = offsets[chosen + 1] - starts
+    sizes = offsets[chosen + 1] - starts if sizes is None else sizes
     new_offsets = offsets_of(sizes)
     return np.repeat(starts - new_offsets[:-1], sizes) + np.arange(new_offsets[-1]), new_offsets
 

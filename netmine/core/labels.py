@@ -119,6 +119,11 @@ def codes_or_zeros(labels: Labels | None, size: int) -> Array:
     return frozen(np.zeros(size, np.int32)) if labels is None else labels.codes
 
 
+def label_names(labels: Labels | None, unlabelled: str = "") -> list[str]:
+    """Return the text of each code that `codes_or_zeros` can give."""
+    return [unlabelled] if labels is None else list(map(str, labels.values))
+
+
 def _plainest(values: Array) -> Array:
     """Store numbers as numbers, whole ones as integers, and all else as objects."""
     if values.dtype == object and all(isinstance(v, int | float | np.number) for v in values):

@@ -1,0 +1,158 @@
+"""What every kernel shares: the door, the scikit-learn protocol and the way to the Gram engine."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from netmine.core import DatabaseLike, Graph, GraphDatabase, InputError, as_database
+from netmine.core.arrays import Array
+from netmine.core.comparing import comparable, with_labels
+from netmine.core.errors import check_choice
+from netmine.core.runner import count_threads
+from netmine.kernels.dot_products import DotProducts, FeatureIndex
+from netmine.kernels.gram import Gram, Pairs, check_matrix_fits
+from netmine.kernels.sparse_rows import squared_norms
+
+
+class Embedding(NamedTuple):
+    """Graphs as a kernel sees them."""
+
+    features: Any  # CSR in the fitted columns; None for a kernel without a feature map
+    diagonal: Array  # each graph's raw value with itself, unseen features included
+    other: Any = None  # whatever a kernel's own `_pairs` needs
+
+    @classmethod
+    def of(cls, features: Any, n_fitted: int | None = None) -> "Embedding":
+        """Embed CSR features, whose columns from `n_fitted` on were not seen in training."""
+        diagonal = squared_norms(features)
+        unseen = n_fitted is not None and features.shape[1] > n_fitted
+        return cls(features[:, :n_fitted] if unseen else features, diagonal)
+
+
+class GraphKernel(TransformerMixin, BaseEstimator):
+    """The base of all kernels. `fit` takes training graphs; `transform` compares others to them.
+
+    All kernels take these parameters:
+
+    - `normalize`: True for the cosine k(x, y) / sqrt(k(x, x) k(y, y)), "tanimoto" for
+      k(x, y) / (k(x, x) + k(y, y) - k(x, y)), or False. A graph with no features has
+      similarity 0, even to itself.
+    - `node_labels`, and `edge_labels` where defined: False ignores them.
+    - `dtype`: float or `numpy.float32`, for the matrix.
+    - `n_jobs`: threads; all usable cores by default.
+
+    A subclass writes `_embed`. One without a feature map also writes `_pairs`.
+    """
+
+    normalize: bool | str
+    node_labels: bool
+    dtype: Any
+    n_jobs: int | None
+
+    pair_independent = True
+    """Whether a pair's value depends on that pair alone, so that one matrix serves all folds."""
+
+    @property
+    def fitted_graph(self) -> Graph:
+        """The training graphs as one, with only the labels that are compared."""
+        check_is_fitted(self, "database_")
+        return self.database_.graph
+
+    def fit(self, graphs: DatabaseLike, y: Any = None) -> Self:
+        """Learn the feature columns from the training graphs."""
+        check_choice("normalize", self.normalize, (True, "tanimoto", False))
+        self._matrix_type()
+        count_threads(self.n_jobs)
+        database = self._as_compared(graphs)
+        if not len(database):
+            raise InputError("A kernel needs at least one graph to fit.")
+        for stale in ("_index", "embedding_"):
+            self.__dict__.pop(stale, None)
+        self.database_ = database
+        self.embedding_ = self._embed(database, fitting=True)
+        return self
+
+    def fit_transform(self, graphs: DatabaseLike, y: Any = None) -> Array:
+        """Fit, and return the (n_train, n_train) matrix."""
+        database = as_database(graphs)
+        check_matrix_fits((len(database), len(database)), self._matrix_type())
+        return self.fit(database).gram().matrix(self.n_jobs)
+
+    def transform(self, graphs: DatabaseLike) -> Array:
+        """Return the (n_test, n_train) matrix."""
+        check_is_fitted(self, "embedding_")
+        database = as_database(graphs)
+        check_matrix_fits((len(database), len(self.database_)), self._matrix_type())
+        return self.gram(database).matrix(self.n_jobs)
+
+    def gram(self, graphs: DatabaseLike | None = None) -> Gram:
+        """Return the matrix of `graphs`, or of the training graphs, to compute block by block."""
+        rows = self.embed(graphs)
+        return Gram(
+            pairs=self._pairs(rows),
+            row_diagonal=rows.diagonal,
+            column_diagonal=self.embedding_.diagonal,
+            normalize=self.normalize,
+            dtype=self._matrix_type(),
+            symmetric=graphs is None,
+        )
+
+    def features(self, graphs: DatabaseLike | None = None) -> sparse.csr_array:
+        """Return sparse features in the fitted columns, by default of the training graphs.
+
+        Their dot products with the training graphs' features are the kernel's values. Tanimoto
+        normalisation has no such features, and gives the raw ones.
+        """
+        embedding = self.embed(graphs)
+        if embedding.features is None:
+            raise InputError(f"{self!r} has no sparse features for these graphs. Use transform.")
+        features = embedding.features.sorted_indices()
+        if self.normalize and self.normalize != "tanimoto":
+            features.data /= np.repeat(np.sqrt(embedding.diagonal), np.diff(features.indptr))
+        return features.astype(self._matrix_type(), copy=False)
+
+    def feature_names(self) -> list[str]:
+        """Say what each column of `features` counts."""
+        return [f"feature {column}" for column in range(self.features().shape[1])]
+
+    def diagonal(self, graphs: DatabaseLike | None = None) -> Array:
+        """Return each graph's value with itself before normalising; by default, in training."""
+        return self.embed(graphs).diagonal.copy()
+
+    def embed(self, graphs: DatabaseLike | None = None) -> Embedding:
+        """Return the raw features and diagonal, which must not be changed."""
+        check_is_fitted(self, "embedding_")
+        return self.embedding_ if graphs is None else self._embed(self._aligned(graphs), False)
+
+    def _embed(self, database: GraphDatabase, fitting: bool) -> Embedding:
+        """Embed graphs whose labels are coded as in training. Store what `fitting` learns."""
+        raise NotImplementedError
+
+    def _pairs(self, rows: Embedding) -> Pairs:
+        return DotProducts.of(rows.features, self._index)
+
+    @cached_property
+    def _index(self) -> FeatureIndex:
+        return FeatureIndex.of(self.embedding_.features)
+
+    def _as_compared(self, graphs: DatabaseLike) -> GraphDatabase:
+        database = as_database(graphs)
+        wanted = self.node_labels, getattr(self, "edge_labels", False)
+        return replace(database, graph=with_labels(database.graph, *wanted))
+
+    def _aligned(self, graphs: DatabaseLike) -> GraphDatabase:
+        database = self._as_compared(graphs)
+        return replace(database, graph=comparable(self.fitted_graph, database.graph)[1])
+
+    def _matrix_type(self) -> np.dtype[Any]:
+        try:
+            return np.dtype(
+                check_choice("dtype", np.dtype(self.dtype).name, ("float64", "float32"))
+            )
+        except TypeError:
+            raise InputError(f"dtype must be float64 or float32, not {self.dtype!r}.") from None

@@ -1,0 +1,158 @@
+"""Dot products of sparse features: BLAS for the common columns, and posting lists for the rest."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from netmine.core.arrays import Array, frozen, offsets_of
+from netmine.core.jit import compiled
+
+# BLAS spends some 50 times less on a product than a scattered update, and the pairs that share
+# a column grow with the square of its share.
+_COMMON_SHARE = 0.12
+
+
+class _Sparse(NamedTuple):
+    offsets: Array
+    indices: Array
+    values: Array
+
+
+class FeatureIndex(NamedTuple):
+    """The features of the training graphs, laid out for many products."""
+
+    dense_column: Array  # for each feature; -1 for a rare one
+    dense: Array  # graphs x common features
+    postings: _Sparse  # for each rare feature, its graphs in rising order
+    updates: float  # scattered updates a pair, on average
+
+    @classmethod
+    def of(cls, features: Any) -> "FeatureIndex":
+        n_graphs, n_features = features.shape
+        holders = np.bincount(features.indices, minlength=n_features)
+        common = holders > max(_COMMON_SHARE * n_graphs, 1)
+        dense_column = frozen(np.where(common, np.cumsum(common) - 1, -1), np.int32)
+        dense, rare = _split(features, dense_column)
+        holders[common] = 0
+        postings = _Sparse(offsets_of(holders), *map(np.empty_like, rare[1:]))
+        _transpose(*rare, postings.offsets.copy(), postings.indices, postings.values)
+        return cls(dense_column, dense, postings, float(holders @ holders) / n_graphs**2)
+
+
+class DotProducts(NamedTuple):
+    """The raw kernel between some graphs and those of an index."""
+
+    dense: Array
+    rare: _Sparse
+    train: FeatureIndex
+
+    @classmethod
+    def of(cls, features: Any, train: FeatureIndex) -> "DotProducts":
+        return cls(*_split(features, train.dense_column), train)
+
+    @property
+    def cost(self) -> float:
+        return 3 + 0.04 * self.dense.shape[1] + self.train.updates
+
+    def __call__(self, rows: range, columns: range) -> Array:
+        left, right = (
+            self.dense[rows.start : rows.stop],
+            self.train.dense[columns.start : columns.stop],
+        )
+        values = (left @ right.T).astype(np.float64, copy=False)
+        arrays = map(frozen, (*self.rare, *self.train.postings))
+        _scatter(*arrays, rows.start, columns.start, values)
+        return values
+
+
+def _split(features: Any, dense_column: Array) -> tuple[Array, _Sparse]:
+    """Return the common columns as an array, and the others as sparse rows."""
+    dense = np.zeros((features.shape[0], dense_column.max(initial=-1) + 1))
+    offsets = np.zeros(features.shape[0] + 1, np.int64)
+    indices, values = np.empty(features.nnz, np.int32), np.empty(features.nnz)
+    whole = _divide(
+        frozen(features.indptr, np.int64),
+        frozen(features.indices, np.int32),
+        frozen(features.data, np.float64),
+        frozen(dense_column),
+        dense,
+        offsets,
+        indices,
+        values,
+    )
+    # float32 is twice as fast, and exact while all sums are whole numbers below 2^24.
+    if whole and np.einsum("ij,ij->i", dense, dense).max(initial=0) < 2**24:
+        dense = dense.astype(np.float32)
+    return dense, _Sparse(offsets, indices[: offsets[-1]], values[: offsets[-1]])
+
+
+@compiled(allocates=False)
+def _divide(
+    indptr: Array,
+    features: Array,
+    data: Array,
+    dense_column: Array,
+    dense: Array,
+    offsets: Array,
+    indices: Array,
+    values: Array,
+) -> bool:
+    n_rare, whole = 0, True
+    for row in range(len(indptr) - 1):
+        for entry in range(indptr[row], indptr[row + 1]):
+            feature, value = features[entry], data[entry]
+            if dense_column[feature] >= 0:
+                dense[row, dense_column[feature]] = value
+                whole &= value == np.floor(value)
+            else:
+                indices[n_rare], values[n_rare] = feature, value
+                n_rare += 1
+        offsets[row + 1] = n_rare
+    return whole
+
+
+@compiled(allocates=False)
+def _transpose(
+    offsets: Array, features: Array, data: Array, free: Array, graphs: Array, values: Array
+) -> None:
+    for row in range(len(offsets) - 1):
+        for entry in range(offsets[row], offsets[row + 1]):
+            slot = free[features[entry]]
+            free[features[entry]] = slot + 1
+            graphs[slot], values[slot] = row, data[entry]
+
+
+@compiled(allocates=False)
+def _scatter(
+    row_offsets: Array,
+    features: Array,
+    amounts: Array,
+    posting_offsets: Array,
+    graphs: Array,
+    values: Array,
+    top: int,
+    left: int,
+    tile: Array,
+) -> None:
+    width = np.uint64(tile.shape[1])
+    for row in range(len(tile)):
+        line = tile[row]
+        for entry in range(row_offsets[top + row], row_offsets[top + row + 1]):
+            feature, amount = np.uint64(features[entry]), amounts[entry]
+            start, end = posting_offsets[feature], posting_offsets[feature + np.uint64(1)]
+            for posting in range(_first_from(graphs, start, end, left), end):
+                column = np.uint64(graphs[np.uint64(posting)] - left)
+                if column >= width:
+                    break
+                line[column] += amount * values[np.uint64(posting)]
+
+
+@compiled(inline=True, allocates=False)
+def _first_from(values: Array, start: int, end: int, wanted: int) -> int:
+    """Return the place of the first sorted value that reaches `wanted`, without branching."""
+    size = end - start if wanted else 0
+    while size > 0:
+        half = (size + 1) >> 1
+        start += half * (values[np.uint64(start + half - 1)] < wanted)
+        size -= half
+    return start

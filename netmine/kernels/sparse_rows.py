@@ -1,0 +1,85 @@
+"""Build and measure sparse feature matrices, a row a graph."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from netmine.core.arrays import Array, frozen, runs
+from netmine.core.jit import compiled
+
+
+def csr(values: Array, columns: Array, offsets: Array, n_columns: int) -> sparse.csr_array:
+    """Wrap arrays without a copy, with the 32-bit indices that scikit-learn wants."""
+    index = np.int32 if offsets[-1] < 2**31 else np.int64
+    arrays = values, columns.astype(index, copy=False), offsets.astype(index, copy=False)
+    return sparse.csr_array(arrays, shape=(len(offsets) - 1, n_columns))
+
+
+def count_rows(
+    columns: Array, offsets: Array, n_columns: int, amounts: Array | None = None
+) -> sparse.csr_array:
+    """Count, or add up `amounts`, by column within each run. A row's entries are not sorted."""
+    longest = min(int(np.diff(offsets).max(initial=0)), n_columns)
+    table = np.full(4 << longest.bit_length(), -1, np.int64)
+    new_offsets = np.zeros(len(offsets), np.int64)
+    distinct, totals = np.empty(len(columns), np.int32), np.empty(len(columns))
+    _add_up(
+        frozen(columns, np.int32),
+        frozen(offsets, np.int64),
+        frozen(() if amounts is None else amounts, np.float64),
+        table,
+        new_offsets,
+        distinct,
+        totals,
+    )
+    return csr(totals[: new_offsets[-1]], distinct[: new_offsets[-1]], new_offsets, n_columns)
+
+
+def unary(counts: Any, starts: Array) -> sparse.csr_array:
+    """Write a count c as ones in the first c columns from its feature's start.
+
+    The dot product of two such rows is the sum of their least counts. Counts stop at the next
+    feature's start.
+    """
+    ones = np.minimum(counts.data.astype(np.int64), np.diff(starts)[counts.indices])
+    columns, ends = runs(starts, counts.indices, ones)
+    return csr(np.ones(len(columns)), columns, ends[counts.indptr], int(starts[-1]))
+
+
+def largest_counts(counts: Any) -> Array:
+    largest = np.zeros(counts.shape[1])
+    np.maximum.at(largest, counts.indices, counts.data)
+    return largest.astype(np.int64)
+
+
+def squared_norms(features: Any) -> Array:
+    squares = csr(features.data**2, features.indices, features.indptr, features.shape[1])
+    return squares @ np.ones(features.shape[1])
+
+
+@compiled(allocates=False)
+def _add_up(
+    columns: Array,
+    offsets: Array,
+    amounts: Array,
+    table: Array,
+    new_offsets: Array,
+    distinct: Array,
+    totals: Array,
+) -> None:
+    # The table holds places in `distinct`. Those before the row's start count as free.
+    mask, n_distinct = np.uint64(len(table) - 1), 0
+    for row in range(len(offsets) - 1):
+        start = n_distinct
+        for entry in range(offsets[row], offsets[row + 1]):
+            column, amount = columns[entry], amounts[entry] if len(amounts) else 1.0
+            slot = (np.uint64(column) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+            while table[slot] >= start and distinct[table[slot]] != column:
+                slot = (slot + np.uint64(1)) & mask
+            if table[slot] >= start:
+                totals[table[slot]] += amount
+            else:
+                table[slot], distinct[n_distinct], totals[n_distinct] = n_distinct, column, amount
+                n_distinct += 1
+        new_offsets[row + 1] = n_distinct

@@ -1,0 +1,146 @@
+"""Number sequences of integers exactly: a hash finds a candidate, and comparison decides."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from netmine.core.arrays import Array, frozen, offsets_of, runs
+from netmine.core.bits import scramble
+from netmine.core.jit import compiled
+from netmine.core.runner import checkpoint, cut
+
+
+class Sequences(NamedTuple):
+    """Sequence i is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: Array
+    offsets: Array
+
+    @classmethod
+    def of_rows(cls, rows: Array) -> "Sequences":
+        return cls(rows.ravel(), np.arange(len(rows) + 1) * rows.shape[1])
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def take(self, chosen: Array) -> "Sequences":
+        items, offsets = runs(self.offsets, chosen)
+        return Sequences(self.values[items], offsets)
+
+
+class Vocabulary(NamedTuple):
+    """Distinct sequences, numbered in the order of their first appearance."""
+
+    words: Sequences
+    table: Array  # open addressing: 32 bits of hash above the number + 1; 0 is free
+
+    @classmethod
+    def of(cls, sequences: Sequences) -> tuple[Array, "Vocabulary"]:
+        """Return the number of each sequence, and the vocabulary of them all."""
+        table = np.zeros(1 << (sequences.size * 3 // 2).bit_length(), np.uint64)
+        values, offsets = (
+            np.empty(len(sequences.values), np.int64),
+            np.zeros(sequences.size + 1, np.int64),
+        )
+        numbers = _numbers(sequences, cls(Sequences(values, offsets), table), learn=True)
+        size = int(numbers.max(initial=-1)) + 1
+        words = Sequences(values[: offsets[size]].copy(), offsets[: size + 1].copy())
+        return numbers, cls(words, table)
+
+    @property
+    def size(self) -> int:
+        return self.words.size
+
+    def numbers(self, sequences: Sequences) -> Array:
+        """Return the number of each sequence. Unknown ones get new numbers, from `size` on."""
+        numbers = _numbers(sequences, self, learn=False)
+        unknown = np.flatnonzero(numbers < 0)
+        numbers[unknown] = self.size + Vocabulary.of(sequences.take(unknown))[0]
+        return numbers
+
+
+Part = tuple[Array, Vocabulary]
+
+
+def merged(parts: Sequence[Part], known: Vocabulary | None) -> Part:
+    """Join what blocks numbered on their own, under a known vocabulary or else a new one."""
+    if known is None and len(parts) == 1:
+        return parts[0]
+    words = [vocabulary.words for _, vocabulary in parts]
+    none = np.empty(0, np.int64)
+    joined = Sequences(
+        np.concatenate([none, *(part.values for part in words)]),
+        offsets_of(np.concatenate([none, *(np.diff(part.offsets) for part in words)])),
+    )
+    common, vocabulary = Vocabulary.of(joined) if known is None else (known.numbers(joined), known)
+    starts = offsets_of([part.size for part in words])
+    numbers = [common[start:][own] for (own, _), start in zip(parts, starts, strict=False)]
+    return np.concatenate([np.empty(0, np.int32), *numbers]), vocabulary
+
+
+def _numbers(sequences: Sequences, vocabulary: Vocabulary, learn: bool) -> Array:
+    values, offsets = (frozen(part, np.int64) for part in sequences)
+    # An unpickled vocabulary may be read-only, which Numba would compile for again.
+    stored = [np.require(part, requirements="W") for part in (*vocabulary.words, vocabulary.table)]
+    numbers, n_words = np.empty(sequences.size, np.int32), 0
+    for block in cut(sequences.size, cost=5):
+        checkpoint()
+        n_words = _look_up(
+            values, offsets, block.start, block.stop, *stored, learn, n_words, numbers
+        )
+    return numbers
+
+
+@compiled(allocates=False)
+def _look_up(
+    values: Array,
+    offsets: Array,
+    first: int,
+    last: int,
+    word_values: Array,
+    word_offsets: Array,
+    table: Array,
+    learn: bool,
+    n_words: int,
+    numbers: Array,
+) -> int:
+    mask, low_half = np.uint64(len(table) - 1), np.uint64(0xFFFFFFFF)
+    for item in range(first, last):
+        sequence = values[offsets[item] : offsets[item + 1]]
+        code = _hash(sequence)
+        slot, number = code & mask, np.int64(-1)
+        while table[slot] and number < 0:
+            word = np.int64(table[slot] & low_half) - 1
+            if table[slot] ^ code <= low_half and _equal(
+                sequence, word_values[word_offsets[word] : word_offsets[word + 1]]
+            ):
+                number = word
+            slot = (slot + np.uint64(1)) & mask
+        if number < 0 and learn:
+            number, start = np.int64(n_words), word_offsets[n_words]
+            n_words += 1
+            for place in range(len(sequence)):
+                word_values[start + place] = sequence[place]
+            word_offsets[n_words] = start + len(sequence)
+            table[slot] = (code & ~low_half) | np.uint64(n_words)
+        numbers[item] = number
+    return n_words
+
+
+@compiled(inline=True, allocates=False)
+def _hash(sequence: Array) -> np.uint64:
+    code = np.uint64(len(sequence))
+    for place in range(len(sequence)):
+        code = (code ^ (code >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+        code += np.uint64(sequence[place])
+    return scramble(code)
+
+
+@compiled(inline=True, allocates=False)
+def _equal(first: Array, second: Array) -> bool:
+    place = 0
+    while place < min(len(first), len(second)) and first[place] == second[place]:
+        place += 1
+    return place == len(first) == len(second)

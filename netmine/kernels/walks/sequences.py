@@ -1,0 +1,68 @@
+"""With labels and few steps, a graph's features count its walks by their sequence of labels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from netmine.core import Graph, GraphDatabase
+from netmine.core.arrays import Array, offsets_of, runs
+from netmine.core.labels import codes_or_zeros
+from netmine.core.memory import fits_in_memory
+from netmine.core.runner import cut, run_blocks
+from netmine.kernels.colours import refinements
+from netmine.kernels.sparse_rows import count_rows, csr
+from netmine.kernels.vocabulary import Part, Sequences, Vocabulary, merged
+
+
+def sequence_features(
+    database: GraphDatabase,
+    decay: float,
+    n_steps: int,
+    known: Sequence[Vocabulary] | None,
+    n_jobs: int | None,
+) -> tuple[Any, list[Vocabulary]] | None:
+    """Return the features, unseen ones last, and each step's vocabulary; None if too many.
+
+    `walks[node, sequence]` is the number of walks from the node that spell the sequence. A step
+    puts an arc's labels before each sequence of the node that it leads to.
+    """
+    graph = database.graph
+    allowed = max(2**25, 30 * len(graph.indices))
+    columns, vocabulary = next(refinements(graph, 0, known))
+    counts, offsets = np.ones(graph.n_nodes), np.arange(graph.n_nodes + 1)
+    fitted, unseen, vocabularies = [], [], []
+    for step in range(n_steps + 1):
+        n_columns = max(vocabulary.size, int(columns.max(initial=-1)) + 1)
+        features = count_rows(columns, offsets[database.offsets], n_columns, counts)
+        fitted.append(features[:, : vocabulary.size])
+        unseen.append(features[:, vocabulary.size :])
+        vocabularies.append(vocabulary)
+        if step == n_steps:
+            break
+        extended = offsets_of(np.diff(offsets)[graph.indices])[graph.indptr]
+        allowed -= int(extended[-1])
+        if allowed < 0 or not fits_in_memory(60 * extended[-1]):
+            return None
+        data = graph, csr(counts * decay**0.5, columns, offsets, n_columns)
+        blocks = cut(graph.n_nodes, 40 * np.diff(extended) + 10) or [range(0)]
+        parts, amounts, sizes = zip(*run_blocks(_extend, data, blocks, n_jobs=n_jobs), strict=True)
+        columns, vocabulary = merged(parts, known[step + 1] if known else None)
+        counts, offsets = np.concatenate(amounts), offsets_of(np.concatenate(sizes))
+    return sparse.hstack(fitted + unseen, format="csr"), vocabularies
+
+
+def _extend(data: tuple[Graph, Any], block: range) -> tuple[Part, Array, Array]:
+    graph, walks = data
+    indptr = graph.indptr[block.start : block.stop + 1]
+    arcs = slice(indptr[0], indptr[-1])
+    entries, ends = runs(walks.indptr, graph.indices[arcs])
+    offsets = ends[indptr - indptr[0]]
+    labels = codes_or_zeros(graph.node_labels, graph.n_nodes)[block.start : block.stop]
+    heads = np.repeat(labels.astype(np.int64) << 32, np.diff(indptr))
+    heads |= codes_or_zeros(graph.edge_labels, len(graph.indices))[arcs]
+    words = np.column_stack([np.repeat(heads, np.diff(ends)), walks.indices[entries]])
+    numbers, vocabulary = Vocabulary.of(Sequences.of_rows(words))
+    summed = count_rows(numbers, offsets, vocabulary.size, walks.data[entries])
+    return (summed.indices, vocabulary), summed.data, np.diff(summed.indptr)
