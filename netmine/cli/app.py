@@ -1,5 +1,6 @@
 """Assemble the commands, and turn bad input into a message and status 2."""
 
+import atexit
 import dataclasses
 import gc
 import inspect
@@ -20,7 +21,9 @@ from netmine.cli.output import note
 
 
 def main() -> None:
-    gc.disable()  # importing makes many objects and no garbage; each command turns it on again
+    # Imports make a million objects and no garbage, and at exit nothing needs collecting.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     build_app()()
 
 
@@ -84,8 +87,6 @@ def _reporting() -> Iterator[None]:
     """Send progress, warnings and errors to standard error."""
     from netmine.core.jit import on_first_compile
 
-    gc.freeze()
-    gc.enable()
     with (
         nm.show_progress(sys.stderr.isatty()),
         on_first_compile(lambda: note("Compiling fast loops for this machine. This happens once.")),

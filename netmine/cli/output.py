@@ -21,6 +21,12 @@ def note(text: str) -> None:
     print(_printable(text), file=sys.stderr)
 
 
+def check_folder(path: Path | None) -> None:
+    """Fail before the work if its result could not be written."""
+    if path is not None and not path.parent.is_dir():
+        raise nm.InputError("its folder does not exist.", file=path)
+
+
 @dataclass(frozen=True)
 class Output:
     """Where a command's result goes."""
@@ -32,8 +38,7 @@ class Output:
     ] = None
 
     def __post_init__(self) -> None:
-        if self.path is not None and not self.path.parent.is_dir():  # fail before the work
-            raise nm.InputError("its folder does not exist.", file=self.path)
+        check_folder(self.path)
 
     def show(
         self, summary: Mapping[str, Any], table: Any = None, *, rows: Any = None, key: str = "rows"

@@ -16,7 +16,7 @@ from netmine.core.errors import check_choice
 from netmine.core.runner import count_threads
 from netmine.kernels.dot_products import DotProducts, FeatureIndex
 from netmine.kernels.gram import Gram, Pairs, check_matrix_fits
-from netmine.kernels.sparse_rows import squared_norms
+from netmine.kernels.sparse_rows import csr, squared_norms
 
 
 class Embedding(NamedTuple):
@@ -32,6 +32,13 @@ class Embedding(NamedTuple):
         diagonal = squared_norms(features)
         unseen = n_fitted is not None and features.shape[1] > n_fitted
         return cls(features[:, :n_fitted] if unseen else features, diagonal)
+
+    def unit_features(self) -> Any:
+        """Return the features divided by each graph's norm."""
+        rows = self.features
+        norms = np.repeat(np.sqrt(self.diagonal), np.diff(rows.indptr))
+        values = np.divide(rows.data, norms, out=np.zeros(len(norms)), where=norms > 0)
+        return csr(values, rows.indices, rows.indptr, rows.shape[1])
 
 
 class GraphKernel(TransformerMixin, BaseEstimator):
@@ -111,10 +118,9 @@ class GraphKernel(TransformerMixin, BaseEstimator):
         embedding = self.embed(graphs)
         if embedding.features is None:
             raise InputError(f"{self!r} has no sparse features for these graphs. Use transform.")
-        features = embedding.features.sorted_indices()
-        if self.normalize and self.normalize != "tanimoto":
-            features.data /= np.repeat(np.sqrt(embedding.diagonal), np.diff(features.indptr))
-        return features.astype(self._matrix_type(), copy=False)
+        cosine = self.normalize and self.normalize != "tanimoto"
+        features = embedding.unit_features() if cosine else embedding.features
+        return features.sorted_indices().astype(self._matrix_type(), copy=False)
 
     def feature_names(self) -> list[str]:
         """Say what each column of `features` counts."""

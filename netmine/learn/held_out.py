@@ -1,0 +1,98 @@
+"""Predict the test graphs of many splits with many models, sharing what may be shared."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import joblib
+import numpy as np
+from sklearn.base import clone, is_classifier
+
+from netmine.core import GraphDatabase
+from netmine.core.arrays import Array
+from netmine.core.progress import tracked
+from netmine.core.runner import one_blas_thread, run_blocks
+from netmine.kernels import GraphKernel
+from netmine.learn.calibration import class_scores
+from netmine.learn.design import Design, rows_of
+from netmine.learn.folds import Split
+from netmine.learn.models import KernelModel, held_out_scores
+
+
+class HeldOut(NamedTuple):
+    predictions: Array
+    scores: Array | None = None  # a column for each class of the whole database
+    solver: str | None = None
+
+
+def predict_held_out(
+    models: Sequence[Any],
+    database: GraphDatabase,
+    targets: Array,
+    splits: Sequence[Split],
+    n_jobs: int | None,
+) -> list[list[HeldOut]]:
+    """Return what each model predicts for each split, having seen only its training graphs."""
+    results: dict[int, list[HeldOut]] = {}
+    sharing: dict[str, tuple[GraphKernel, str, dict[int, KernelModel]]] = {}
+    for number, model in enumerate(map(clone, models)):
+        if isinstance(model, KernelModel):
+            plan = model.set_params(n_jobs=model.n_jobs or n_jobs)._plan(database)
+            sharing.setdefault(joblib.hash(plan), (*plan, {}))[2][number] = model
+        else:
+            refits = (_refit(model, database, targets, split) for split in splits)
+            results[number] = list(tracked(refits, len(splits), "Folds"))
+    for kernel, solver, members in tracked(sharing.values(), len(sharing), "Kernels"):
+        by_split = _on_one_kernel(list(members.values()), kernel, solver, database, targets, splits)
+        for (number, model), scores in zip(
+            members.items(), zip(*by_split, strict=True), strict=True
+        ):
+            ranks = is_classifier(model)
+            results[number] = [
+                HeldOut(model._decode(part), class_scores(part) if ranks else None, solver)
+                for part in scores
+            ]
+    return [results[number] for number in range(len(models))]
+
+
+def _on_one_kernel(
+    models: list[KernelModel],
+    kernel: GraphKernel,
+    solver: str,
+    database: GraphDatabase,
+    targets: Array,
+    splits: Sequence[Split],
+) -> list[list[Array]]:
+    for model in models:
+        encoded = model._encode(targets)
+    if kernel.pair_independent:
+        design = Design.of(kernel, solver, database)
+        data, threads = (models, design, encoded), design.threads(models[0].n_jobs)
+        return run_blocks(held_out_scores, data, splits, n_jobs=threads, description="Folds")
+
+    def refit(split: Split) -> list[Array]:
+        train, test = split
+        design = Design.of(kernel, solver, database[train])
+        unknown = rows_of(design.kernel, solver, database[test])
+        with one_blas_thread():
+            return [model._solve(design.matrix, encoded[train]).scores(unknown) for model in models]
+
+    return list(tracked(map(refit, splits), len(splits), "Folds"))
+
+
+def _refit(model: Any, database: GraphDatabase, targets: Array, split: Split) -> HeldOut:
+    train, test = split
+    model = clone(model).fit(database[train], targets[train])
+    graphs = database[test]
+    predictions = np.asarray(model.predict(graphs))
+    if not is_classifier(model):
+        return HeldOut(predictions)
+    if hasattr(model, "decision_function"):
+        own = class_scores(model.decision_function(graphs).reshape(len(test), -1))
+    elif hasattr(model, "predict_proba"):
+        own = model.predict_proba(graphs)
+    else:
+        own = predictions[:, None] == model.classes_
+    classes = np.unique(targets)
+    scores = np.full((len(test), len(classes)), float(own.min()) - 1)
+    scores[:, np.searchsorted(classes, model.classes_)] = own[:, : len(model.classes_)]
+    return HeldOut(predictions, scores)

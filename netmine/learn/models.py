@@ -1,0 +1,202 @@
+"""The classifier and the regressor for whole graphs."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from netmine.core import DatabaseLike, GraphDatabase, InputError, as_database
+from netmine.core.arrays import Array
+from netmine.core.errors import check_choice, check_number
+from netmine.core.runner import cut, one_blas_thread, run_blocks
+from netmine.kernels import GraphKernel, OptimalAssignment
+from netmine.learn import calibration
+from netmine.learn.design import Design, rows_of
+from netmine.learn.folds import Split, deal, groups_of
+from netmine.learn.solvers import Solution, ridge, support_vectors
+from netmine.learn.targets import class_codes, values_of, with_targets
+
+LARGEST_KERNEL_PROBLEM = 10_000
+_SCORED_AT_ONCE = 2**25  # entries of the test matrix
+
+
+class KernelModel(BaseEstimator):
+    """What both models share: a score that is linear in kernel values, or in their features."""
+
+    kernel: GraphKernel | None
+    solver: str
+    n_jobs: int | None
+
+    def fit(self, graphs: DatabaseLike, y: Any = None) -> Self:
+        """Learn from the graphs that have a target: `y`, or else the database's own."""
+        graphs = as_database(graphs)
+        database, targets, _ = with_targets(graphs, y)
+        self.n_missing_ = len(graphs) - len(database)
+        encoded = self._encode(targets)
+        design = Design.of(*self._plan(database), database)
+        self.kernel_, self.solver_ = design.kernel, design.solver
+        with one_blas_thread():
+            self.solution_ = self._solve(design.matrix, encoded)
+        self._calibrate(design, database, encoded)
+        return self
+
+    def predict(self, graphs: DatabaseLike) -> Array:
+        """Return each graph's class or value."""
+        return self._decode(self._scores(graphs))
+
+    def _scores(self, graphs: DatabaseLike) -> Array:
+        check_is_fitted(self, "solution_")
+        database = as_database(graphs)
+        width = len(self.solution_.weights) if self.solver_ == "kernel" else 1
+        parts = [
+            self.solution_.scores(rows_of(self.kernel_, self.solver_, database[b.start : b.stop]))
+            for b in cut(len(database), width, _SCORED_AT_ONCE) or [range(0)]
+        ]
+        return np.concatenate(parts)
+
+    def _plan(self, database: GraphDatabase) -> tuple[GraphKernel, str]:
+        """Return the unfitted kernel and the solver for this database, or for its folds."""
+        kernel = self.default_kernel() if self.kernel is None else self.kernel
+        if not isinstance(kernel, GraphKernel):
+            raise InputError(f"kernel must be one of netmine.kernels, not {kernel!r}.")
+        kernel = clone(kernel)
+        if self.n_jobs is not None:
+            kernel.set_params(n_jobs=self.n_jobs)
+        if check_choice("solver", self.solver, ("auto", "kernel", "linear")) != "auto":
+            return kernel, self.solver
+        if len(database) <= LARGEST_KERNEL_PROBLEM:
+            return kernel, "kernel"
+        sample = clone(kernel).fit(database[:: len(database) // 100])
+        return kernel, "kernel" if sample.embed().features is None else "linear"
+
+    def default_kernel(self) -> GraphKernel:
+        """Return the kernel that `kernel=None` stands for."""
+        return OptimalAssignment(n_iter=3, normalize="tanimoto")
+
+    def _encode(self, targets: Array) -> Array:
+        raise NotImplementedError
+
+    def _decode(self, scores: Array) -> Array:
+        raise NotImplementedError
+
+    def _solve(self, rows: Any, encoded: Array) -> Solution:
+        raise NotImplementedError
+
+    def _calibrate(self, design: Design, database: GraphDatabase, encoded: Array) -> None:
+        pass
+
+
+class GraphClassifier(ClassifierMixin, KernelModel):
+    """A support vector machine on a graph kernel. Each class is set against the rest.
+
+    - `kernel`: by default `OptimalAssignment(n_iter=3, normalize="tanimoto")`.
+    - `C`: the cost of errors; by default 5, or 0.2 with the linear solver.
+    - `class_weight`: "balanced" gives each class the same total weight; or None, or a dict.
+    - `solver`: "kernel" works on the kernel matrix, and "linear" on the kernel's features, scaled
+      to unit length if it normalises. "auto" is linear above 10,000 graphs, if there are features.
+      The choice is recorded in `solver_`.
+
+    `predict` follows the class weights, so that a rare class is found. `predict_proba` is
+    calibrated to the classes' true shares, so a predicted rare class can be less than likely.
+
+    >>> import netmine as nm
+    >>> molecules = nm.datasets.load("MUTAG")
+    >>> GraphClassifier().fit(molecules[3:]).predict(molecules[:2]).tolist()
+    [1, -1]
+    """
+
+    def __init__(
+        self,
+        kernel: GraphKernel | None = None,
+        *,
+        C: float | None = None,
+        class_weight: str | dict[Any, float] | None = "balanced",
+        solver: str = "auto",
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.class_weight = class_weight
+        self.solver = solver
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def decision_function(self, graphs: DatabaseLike) -> Array:
+        """Return each class's score; of two classes the second's, which is 0 at the border."""
+        scores = self._scores(graphs)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict_proba(self, graphs: DatabaseLike) -> Array:
+        """Return the probability of each of `classes_`, calibrated on held-out training graphs."""
+        return calibration.probabilities(self._scores(graphs), self.calibration_)
+
+    def _encode(self, targets: Array) -> Array:
+        self.classes_, codes = class_codes(targets)
+        return codes
+
+    def _decode(self, scores: Array) -> Array:
+        return self.classes_[calibration.class_scores(scores).argmax(axis=1)]
+
+    def _solve(self, rows: Any, encoded: Array) -> Solution:
+        usual = 5 if isinstance(rows, np.ndarray) else 0.2
+        C = check_number("C", usual if self.C is None else self.C, strict=True)
+        return support_vectors(rows, encoded, len(self.classes_), C, self._costs(encoded))
+
+    def _costs(self, codes: Array) -> Array:
+        if not isinstance(self.class_weight, dict):
+            check_choice("class_weight", self.class_weight, ("balanced", None))
+            counts = np.bincount(codes)
+            balanced = len(codes) / np.count_nonzero(counts) / counts[codes]
+            return balanced if self.class_weight else np.ones(len(codes))
+        classes, costs = self.classes_.tolist(), np.ones(len(self.classes_))
+        for name, weight in self.class_weight.items():
+            place = classes.index(check_choice("A key of class_weight", name, classes))
+            costs[place] = check_number("A class weight", weight, strict=True)
+        return costs[codes]
+
+    def _calibrate(self, design: Design, database: GraphDatabase, encoded: Array) -> None:
+        groups = groups_of(database, "grouped")
+        if groups.max() < 4:
+            groups = np.arange(len(database))
+        splits = deal(groups, encoded, min(5, len(database)), self.random_state)
+        data, threads = ([self], design, encoded), design.threads(self.n_jobs)
+        parts = run_blocks(held_out_scores, data, splits, n_jobs=threads, description="Calibrating")
+        tested = np.concatenate([test for _, test in splits])
+        scores = np.concatenate([part[0] for part in parts])
+        self.calibration_ = calibration.calibrate(scores, encoded[tested])
+
+
+class GraphRegressor(RegressorMixin, KernelModel):
+    """Kernel ridge regression on a graph kernel."""
+
+    def __init__(
+        self,
+        kernel: GraphKernel | None = None,
+        *,
+        alpha: float = 0.05,
+        solver: str = "auto",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.alpha = alpha
+        self.solver = solver
+        self.n_jobs = n_jobs
+
+    def _encode(self, targets: Array) -> Array:
+        return values_of(targets)
+
+    def _decode(self, scores: Array) -> Array:
+        return scores[:, 0]
+
+    def _solve(self, rows: Any, encoded: Array) -> Solution:
+        return ridge(rows, encoded, check_number("alpha", self.alpha, strict=True))
+
+
+def held_out_scores(data: tuple[list[Any], Design, Array], split: Split) -> list[Array]:
+    """Solve several models on a split's training rows, and score its test rows."""
+    models, design, encoded = data
+    train, test = split
+    known, unknown = design.part(train, train), design.part(test, train)
+    return [model._solve(known, encoded[train]).scores(unknown) for model in models]
