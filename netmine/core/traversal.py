@@ -4,6 +4,8 @@ The compiled searches take the caller's arrays and touch only the nodes they rea
 search in one member of a database costs nothing for the others.
 """
 
+from typing import Any
+
 import numpy as np
 
 from netmine.core.arrays import Array
@@ -105,9 +107,41 @@ def arc_lengths(graph: Graph, length: str) -> Array:
 
 def component_labels(graph: Graph, strong: bool = False) -> Array:
     """Number the weakly, or strongly, connected components from 0, for each position."""
-    from scipy.sparse.csgraph import connected_components
+    if strong and graph.directed:
+        from scipy.sparse.csgraph import connected_components
 
-    # Undirected arcs are symmetric, so strong components need no transposed copy.
-    connection = "strong" if strong or not graph.directed else "weak"
-    structure = Graph(indptr=graph.indptr, indices=graph.indices).adjacency()
-    return connected_components(structure, connection=connection)[1]
+        structure = Graph(indptr=graph.indptr, indices=graph.indices).adjacency()
+        return connected_components(structure, connection="strong")[1]
+    labels = np.arange(graph.n_nodes, dtype=np.int32)
+    _join_components(graph.indptr, graph.indices, bool(graph.directed), labels)
+    return labels
+
+
+@compiled(allocates=False)
+def _join_components(indptr: Array, indices: Array, directed: bool, parent: Array) -> None:
+    """Union-find in which a parent never lies after its child; `parent` ends as the labels."""
+    for node in range(len(parent)):
+        root = _root(parent, np.uint32(node))
+        for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            if directed or indices[arc] < node:
+                other = _root(parent, np.uint32(indices[arc]))
+                if other != root:
+                    parent[max(root, other)] = min(root, other)
+                    root = min(root, other)
+    n_components = 0
+    for node in range(len(parent)):
+        if parent[node] == node:
+            parent[node] = n_components
+            n_components += 1
+        else:
+            parent[node] = parent[parent[node]]
+
+
+@compiled(inline=True, allocates=False)
+def _root(parent: Array, node: Any) -> Any:
+    above = np.uint32(parent[node])
+    while parent[above] != above:
+        parent[node] = parent[above]
+        node = np.uint32(parent[above])
+        above = np.uint32(parent[node])
+    return above

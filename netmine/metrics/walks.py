@@ -1,6 +1,7 @@
-"""Centrality from damped walks: PageRank and Katz."""
+"""PageRank."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ import pandas as pd
 from netmine.core.arrays import Array
 from netmine.core.build import checked_numbers
 from netmine.core.convert import GraphLike, as_graph
-from netmine.core.errors import InputError, check_integer, check_number
+from netmine.core.errors import InputError, check_number
 from netmine.core.graph import Graph
 from netmine.metrics.flow import sum_walks
-from netmine.metrics.weights import strengths
+from netmine.metrics.inputs import check_stopping, strengths
 
 
 def pagerank(
@@ -38,12 +39,17 @@ def pagerank(
     damping = check_number("damping", damping, 0, 1)
     if damping == 1:
         raise InputError("damping must be below 1, so that the walk restarts.")
-    tol, max_iter = check_number("tol", tol, strict=True), check_integer("max_iter", max_iter, 1)
+    tol, max_iter = check_stopping(tol, max_iter)
     arcs = strengths(graph, weighted, "PageRank")
-    leaving = np.diff(arcs.indptr) if arcs.weights is None else arcs.adjacency().sum(axis=1)
-    passed_on = damping / np.where(leaving > 0, leaving, np.inf)
+    n_leaving = np.diff(arcs.indptr)
+    if arcs.weights is None:
+        passed_on = damping / np.maximum(n_leaving, 1)
+    else:
+        leaving = np.repeat(arcs.adjacency().sum(axis=1), n_leaving)
+        arcs = replace(arcs, weights=arcs.weights / np.where(leaving > 0, leaving, 1))
+        passed_on = np.full(arcs.n_nodes, damping)
     # A residue r stands for an error of at most r / (1 - damping), which scaling may double.
-    residue = min(tol, 1) * (1 - damping) / 2
+    residue = tol * (1 - damping) / 2
     visits = sum_walks(arcs, _restarts(graph, personalization), passed_on, residue, max_iter)
     return graph.per_node(visits / visits.sum(), "pagerank")
 

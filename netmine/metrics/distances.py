@@ -1,0 +1,152 @@
+"""Measures made of shortest-path distances."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from netmine.core.arrays import Array
+from netmine.core.convert import GraphLike, as_graph
+from netmine.core.errors import check_integer
+from netmine.core.graph import Graph
+from netmine.metrics.extent import diameter_bounds
+from netmine.metrics.inputs import generator, lengths_of
+from netmine.metrics.result import Result
+from netmine.metrics.sweep import Sweep, sweep
+
+_EFFECTIVE_SHARE = 0.9
+
+
+def closeness(
+    graph: GraphLike, *, length: str | None = None, n_jobs: int | None = None
+) -> pd.Series:
+    """Return, for each node, 1 over its mean distance from the nodes that reach it.
+
+    That is multiplied by the share of the other nodes that reach it (Wasserman and Faust, 1994),
+    so a node of a small component is not central, and an isolated one has 0. Paths lead to the
+    node; for paths from it, pass `graph.reversed()`. They count hops, unless `length` names an
+    edge column.
+
+    >>> closeness(Graph.from_edges([(0, 1), (1, 2)], n_nodes=4)).round(2).tolist()
+    [0.44, 0.67, 0.44, 0.0]
+    """
+    graph = as_graph(graph)
+    found = sweep(graph, lengths_of(graph, length), n_jobs=n_jobs)
+    scale = np.where(found.n_sources > 0, found.distance * (graph.n_nodes - 1), 1)
+    return graph.per_node(found.n_sources**2 / scale, "closeness")
+
+
+def harmonic(
+    graph: GraphLike, *, length: str | None = None, n_jobs: int | None = None
+) -> pd.Series:
+    """Return, for each node, the sum of 1 / distance over the other nodes that reach it.
+
+    Paths are as in `closeness` (Boldi and Vigna, 2014).
+
+    >>> harmonic(Graph.from_edges([(0, 1), (1, 2)], n_nodes=4)).tolist()
+    [1.5, 2.0, 1.5, 0.0]
+    """
+    graph = as_graph(graph)
+    found = sweep(graph, lengths_of(graph, length), n_jobs=n_jobs)
+    return graph.per_node(found.nearness, "harmonic")
+
+
+def eccentricity(
+    graph: GraphLike, *, length: str | None = None, n_jobs: int | None = None
+) -> pd.Series:
+    """Return each node's distance to the farthest node that it reaches, or 0 if there is none.
+
+    >>> eccentricity(Graph.from_edges([(0, 1), (1, 2)], directed=True)).tolist()
+    [2, 1, 0]
+    """
+    graph = as_graph(graph).reversed()
+    farthest = sweep(graph, lengths_of(graph, length), n_jobs=n_jobs).farthest
+    return graph.per_node(farthest.astype(np.int64 if length is None else float), "eccentricity")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PathLengths(Result):
+    """The distances between distinct nodes that a path joins. With no such pair, all are 0."""
+
+    average: float
+    error: float  # the standard error of a sampled average
+    diameter: float  # the longest distance found
+    diameter_upper: float  # a proven bound; equal to `diameter` where that is exact
+    effective_diameter: float  # 90% of the pairs lie within it
+    connected_share: float  # of all pairs
+    n_sources: int
+    exact: bool
+    histogram: pd.Series  # pairs by distance; ordered pairs if directed; estimated if sampled
+
+
+def path_lengths(
+    graph: GraphLike,
+    *,
+    length: str | None = None,
+    n_samples: int | None = None,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+) -> PathLengths:
+    """Return the distribution of distances, over the pairs of nodes that a path joins.
+
+    Paths follow direction and count hops, and the effective diameter is interpolated between
+    whole hops (Leskovec et al., 2007). If `length` names an edge column, the histogram and the
+    effective diameter have three significant digits. `n_samples` searches from only so many
+    random nodes; the result then has a standard error, and bounds on the diameter.
+
+    >>> paths = path_lengths(Graph.from_edges([(0, 1), (1, 2), (3, 4)]))
+    >>> paths.average, paths.diameter, paths.connected_share, paths.histogram.to_dict()
+    (1.25, 2, 0.4, {1: 3, 2: 1})
+    """
+    graph, rng = as_graph(graph), generator(random_state)
+    n, lengths = graph.n_nodes, lengths_of(graph, length)
+    n_sources = n if n_samples is None else min(check_integer("n_samples", n_samples, 2), n)
+    sources = None if n_sources == n else rng.choice(n, n_sources, replace=False)
+    found = sweep(graph, lengths, sources, n_jobs)
+    n_pairs = int(found.histogram.sum())
+    average = float(found.distance.sum() / max(n_pairs, 1))
+    lower = upper = float(found.farthest.max(initial=0))
+    error, listings = 0.0, 1 if graph.directed else 2
+    if sources is None:
+        histogram = found.histogram // listings
+    else:
+        histogram = found.histogram * (n / n_sources / listings)
+        lower, upper = diameter_bounds(graph, lengths, lower, n_sources, n_jobs)
+        error = _standard_error(graph, length, sources, found, n_jobs) if n_pairs else upper
+    number = int if length is None else float
+    return PathLengths(
+        average=average,
+        error=error,
+        diameter=number(lower),
+        diameter_upper=number(upper),
+        effective_diameter=_effective_diameter(histogram),
+        connected_share=n_pairs / max(n_sources * (n - 1), 1),
+        n_sources=n_sources,
+        exact=sources is None,
+        histogram=histogram,
+    )
+
+
+def _effective_diameter(histogram: pd.Series) -> float:
+    if histogram.empty:
+        return 0.0
+    within = histogram.to_numpy().cumsum() / histogram.sum()
+    if histogram.index.dtype.kind == "f":
+        return float(histogram.index[np.searchsorted(within, _EFFECTIVE_SHARE)])
+    return float(np.interp(_EFFECTIVE_SHARE, np.r_[0, within], np.r_[0, histogram.index]))
+
+
+def _standard_error(
+    graph: Graph, length: str | None, sources: Array, found: Sweep, n_jobs: int | None
+) -> float:
+    """Return the error of the average, a ratio of two sums over the sources.
+
+    It depends on how much the nodes differ as sources. The distances from each node to the
+    sample estimate that, a little too high.
+    """
+    average = found.distance.sum() / found.n_sources.sum()
+    to_sample = found
+    if graph.directed:
+        to_sample = sweep(graph.reversed(), lengths_of(graph.reversed(), length), sources, n_jobs)
+    spread = np.std(to_sample.distance - average * to_sample.n_sources) / found.n_sources.mean()
+    return float(spread * np.sqrt(1 / len(sources) - 1 / graph.n_nodes))

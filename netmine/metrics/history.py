@@ -1,0 +1,129 @@
+"""A timed graph as the order in which its nodes and edges first appear."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netmine.core.arrays import Array, frozen
+from netmine.core.convert import GraphLike, as_graph
+from netmine.core.edges import arcs_of, distinct_edges
+from netmine.core.errors import InputError
+from netmine.core.graph import Graph
+from netmine.core.jit import compiled
+from netmine.core.runner import BLOCK_COST, cut, run_blocks
+
+
+class History(NamedTuple):
+    """Each pair of nodes at its first event, in order of time. Nodes are numbered on arrival."""
+
+    sources: Array
+    targets: Array
+    times: pd.Index
+    earlier: Array  # for each edge, how many have a strictly earlier time
+
+    def graph(self, n_edges: int) -> Graph:
+        """Return the graph of the first edges, with each arc's `earlier` as its weight."""
+        sources, targets = self.sources[:n_edges], self.targets[:n_edges]
+        n_nodes = int(max(sources.max(), targets.max())) + 1
+        edges = distinct_edges(sources, targets, n_nodes, directed=False)
+        indptr, indices, edge_of_arc = arcs_of(edges.sources, edges.targets, n_nodes, False)
+        return Graph(
+            indptr=indptr, indices=indices, weights=self.earlier[edges.first_row][edge_of_arc]
+        )
+
+
+def history_of(graph: Graph) -> History:
+    events = _events(graph).sort_values("time", kind="stable")
+    sources, targets = graph.positions(events["source"]), graph.positions(events["target"])
+    rows = np.sort(distinct_edges(sources, targets, graph.n_nodes, directed=False).first_row)
+    rows = rows[sources[rows] != targets[rows]]
+    ends = pd.factorize(np.column_stack([sources[rows], targets[rows]]).ravel())[0]
+    times = pd.Index(events["time"].iloc[rows])
+    return History(ends[::2], ends[1::2], times, times.searchsorted(times))
+
+
+def snapshot(graph: GraphLike, time: Any) -> Graph:
+    """Return a timed graph as it was at `time`: the events up to then, and the nodes in them.
+
+    >>> timed = Graph.from_edges([(0, 1), (1, 2), (2, 3)], times=[1999, 2004, 2010])
+    >>> snapshot(timed, 2004)
+    <Graph: 3 nodes, 2 edges, undirected, 2 events>
+    """
+    graph = as_graph(graph)
+    events = _events(graph)
+    try:
+        events = events[events["time"] <= time]
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{time!r} is no time like the graph's, which are {events['time'].dtype}."
+        ) from None
+    pairs = np.column_stack([graph.positions(events[end]) for end in ("source", "target")])
+    return Graph.from_edges(
+        pairs,
+        graph.n_nodes,
+        graph.directed,
+        node_labels=graph.node_labels,
+        weights=None if graph.weights is None else events["weight"],
+        node_features=graph.node_features,
+        node_ids=graph.node_ids,
+        node_columns=graph.node_columns,
+        edge_columns=events.iloc[:, 3 if graph.weights is None else 4 :],
+        times=events["time"],
+    ).take(pairs.ravel())
+
+
+def _events(graph: Graph) -> pd.DataFrame:
+    if graph.event_rows is None:
+        raise InputError(
+            "The edges have no times. Name their column with time= (--time) when reading."
+        )
+    return graph.event_rows
+
+
+def closing_moments(timed: Graph, n_jobs: int | None) -> Array:
+    """Return the weight of each edge whose ends share a neighbour by two lighter edges."""
+    degrees = np.diff(timed.indptr)
+    blocks = cut(
+        timed.n_nodes, degrees * np.minimum(degrees, 100) * 2.0, max(BLOCK_COST, 20 * timed.n_nodes)
+    )
+    found = run_blocks(_closing_block, timed, blocks, n_jobs=n_jobs, description="Closures")
+    return np.concatenate(found)
+
+
+def _closing_block(timed: Graph, nodes: range) -> Array:
+    linked_at, moments = np.full(timed.n_nodes, np.inf), frozen(timed.weights)
+    found = np.empty(timed.indptr[nodes.stop] - timed.indptr[nodes.start])
+    count = _find_closing(
+        timed.indptr, timed.indices, moments, nodes.start, nodes.stop, linked_at, found
+    )
+    return found[:count]
+
+
+@compiled(allocates=False)
+def _find_closing(
+    indptr: Array,
+    indices: Array,
+    moments: Array,
+    start: int,
+    stop: int,
+    linked_at: Array,
+    found: Array,
+) -> int:
+    count = 0
+    for node in range(start, stop):
+        first, end = indptr[node], indptr[node + 1]
+        for arc in range(first, end):
+            linked_at[indices[arc]] = moments[arc]
+        for arc in range(first, end):
+            other = np.int64(indices[arc])
+            if (indptr[other + 1] - indptr[other], other) >= (end - first, node):
+                continue  # each edge is tested once, by scanning its end of lower degree
+            for onward in range(indptr[other], indptr[other + 1]):
+                if max(moments[onward], linked_at[indices[onward]]) < moments[arc]:
+                    found[count] = moments[arc]
+                    count += 1
+                    break
+        for arc in range(first, end):
+            linked_at[indices[arc]] = np.inf
+    return count
