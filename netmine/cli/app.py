@@ -17,6 +17,7 @@ import typer
 
 import netmine as nm
 from netmine.cli import commands
+from netmine.cli.interrupt import exit_soon_after_interrupt
 from netmine.cli.output import note
 
 
@@ -24,6 +25,7 @@ def main() -> None:
     # Imports make a million objects and no garbage, and at exit nothing needs collecting.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    exit_soon_after_interrupt()
     build_app()()
 
 

@@ -118,7 +118,9 @@ def edge_fields(
 
 def with_columns(table: pd.DataFrame, columns: pd.DataFrame | None) -> pd.DataFrame:
     """Append the user's columns; one whose name is taken gets the suffix `_column`."""
-    return table if columns is None else table.join(columns, rsuffix="_column")
+    if columns is None:
+        return table
+    return table.join(columns.rename(columns={name: f"{name}_column" for name in table}))
 
 
 def checked_numbers(values: Any, what: str, ndim: int = 1) -> Array:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from netmine.core import InputError
 
+_unfinished: set[Path] = set()
+
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
@@ -19,6 +21,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     if final.exists() and not final.is_file():
         raise InputError("this is not a regular file. Name a file to write.", file=path)
     temporary = final.with_name(f".partial-{secrets.token_hex(4)}-{final.name[-100:]}")
+    _unfinished.add(temporary)
     try:
         if final.exists():  # a private file stays private, also while it is written
             temporary.touch()
@@ -26,4 +29,11 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield temporary
         temporary.replace(final)
     finally:
+        temporary.unlink(missing_ok=True)
+        _unfinished.discard(temporary)
+
+
+def discard_unfinished() -> None:
+    """Remove the temporary files of a process that is about to end abruptly."""
+    for temporary in list(_unfinished):
         temporary.unlink(missing_ok=True)
