@@ -1,0 +1,1 @@
+"""Isomorphism: refine and compare, and leave the rare hard cases to BLISS."""

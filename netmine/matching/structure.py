@@ -1,0 +1,97 @@
+"""The one form in which matching sees graphs, whatever their direction, labels and loops."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from netmine.core.arrays import Array, frozen
+from netmine.core.graph import Graph
+from netmine.core.jit import compiled
+
+HALF = 32
+LOW = (1 << HALF) - 1
+HIGH = ~LOW
+
+
+class Structure(NamedTuple):
+    """Sorted, symmetric neighbour lists without loops, and a two-part code for all they hold.
+
+    An edge is written as its label's code plus one, so that 0 means no edge. The low half of a
+    node's code is its label, and the high half its loop. The low half of a relation is the edge
+    that leads to the neighbour, and the high half the arc that comes back, if directed.
+    """
+
+    indptr: Array
+    indices: Array
+    relations: Array
+    nodes: Array
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return read_only, (Structure, *self)
+
+    def member(self, first: int, end: int) -> "Structure":
+        """Return the graph that has the positions from `first` up to `end`."""
+        indptr = self.indptr[first : end + 1]
+        arcs = slice(indptr[0], indptr[-1])
+        parts = indptr - indptr[0], self.indices[arcs] - np.int32(first), self.relations[arcs]
+        return read_only(Structure, *parts, self.nodes[first:end])
+
+    def reordered(self, order: Array) -> "Structure":
+        """Return the subgraph whose node i is this graph's node `order[i]`."""
+        matrix = sparse.csr_array((self.relations, self.indices, self.indptr), self.shape())
+        return from_matrix(matrix[order][:, order], self.nodes[order])
+
+    def shape(self) -> tuple[int, int]:
+        return len(self.nodes), len(self.nodes)
+
+    def neighbours(self) -> list[dict[int, int]]:
+        """Return, for each node, its relation to each neighbour."""
+        indptr, indices, relations = (array.tolist() for array in self[:3])
+        return [
+            dict(zip(indices[start:stop], relations[start:stop], strict=True))
+            for start, stop in zip(indptr, indptr[1:], strict=False)
+        ]
+
+
+def structure_of(graph: Graph) -> Structure:
+    """Encode a graph under its present label codes."""
+    if graph.node_labels is None:
+        nodes = np.zeros(graph.n_nodes, np.int64)
+    else:
+        nodes = graph.node_labels.codes.astype(np.int64)
+    if graph.edge_labels is None:
+        edges = np.ones(len(graph.indices), np.int64)
+    else:
+        edges = graph.edge_labels.codes + np.int64(1)
+    if graph.n_loops:
+        is_loop = graph.arc_sources() == graph.indices
+        nodes[graph.indices[is_loop]] |= edges[is_loop] << HALF
+        graph, edges = graph.without_loops(), edges[~is_loop]
+    if not graph.directed:
+        edges.flags.writeable = nodes.flags.writeable = False
+        return Structure(graph.indptr, graph.indices, edges, nodes)
+    arcs = sparse.csr_array((edges, graph.indices, graph.indptr), (len(nodes), len(nodes)))
+    return from_matrix(arcs + arcs.T * (1 << HALF), nodes)
+
+
+def from_matrix(relations: sparse.csr_array, nodes: Array) -> Structure:
+    relations.sort_indices()
+    lists = relations.indptr.astype(np.int64), relations.indices.astype(np.int32)
+    return read_only(Structure, *lists, relations.data.astype(np.int64), nodes)
+
+
+def read_only(kind: Any, *fields: Any) -> Any:
+    """Make a named tuple with read-only arrays, so that it has one type even after pickling."""
+    return kind(*(frozen(field) if isinstance(field, np.ndarray) else field for field in fields))
+
+
+@compiled(inline=True, allocates=False)
+def bag_with(bag: Any, hashed: Any) -> Any:
+    """Add an item to a multiset kept in 64 bits: set the first free bit from its hash upwards.
+
+    The bits do not depend on the order of adding, and each item sets at most one. So a subset's
+    bits are a subset, and bits that another bag lacks stand for items that it lacks.
+    """
+    start = ((hashed >> np.uint64(32)) * np.uint64(60)) >> np.uint64(32)
+    return bag | (bag + (np.uint64(1) << start))

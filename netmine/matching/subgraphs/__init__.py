@@ -1,0 +1,1 @@
+"""Subgraph isomorphism: prepare the graphs, plan an order for the pattern, backtrack."""

@@ -1,0 +1,90 @@
+"""From what a user passes to a pattern and a database under the same codes."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from netmine.core.comparing import with_labels
+from netmine.core.convert import as_graph
+from netmine.core.database import GraphDatabase, check_same_direction
+from netmine.core.errors import InputError, some
+from netmine.core.graph import Graph
+from netmine.core.labels import Labels, align
+from netmine.matching.structure import HIGH, LOW, Structure, read_only, structure_of
+from netmine.matching.subgraphs import fragments
+from netmine.matching.subgraphs.index import Index, index_of
+
+# Containers are immutable, so what is prepared for one pattern serves all that follow.
+_prepared: WeakKeyDictionary[Graph | GraphDatabase, dict[Any, Index]] = WeakKeyDictionary()
+
+
+class Query(NamedTuple):
+    index: Index
+    pattern: Index
+    induced: bool
+    plain: bool  # edges have neither direction nor labels
+
+
+def query_of(
+    data: Graph | GraphDatabase, pattern: Any, induced: bool, node_labels: bool, edge_labels: bool
+) -> tuple[Query, Graph]:
+    """Return what is to be searched, and the pattern as a graph."""
+    graph = data if isinstance(data, Graph) else data.graph
+    fields = None
+    if fragments.is_fragment(pattern):
+        pattern, fields = fragments.read_fragment(pattern)
+        _check_molecules(graph, node_labels, edge_labels and pattern.n_edges > 0)
+    pattern = with_labels(as_graph(pattern), node_labels, edge_labels)
+    check_same_direction([part.directed for part in (graph, pattern) if part.n_nodes])
+    as_atoms = fields is not None and node_labels
+    node_codes = None
+    if not as_atoms:
+        node_codes = _recoded(pattern.node_labels, graph.node_labels, graph.n_nodes, "node")
+    edge_codes = _recoded(pattern.edge_labels, graph.edge_labels, len(graph.indices), "edge")
+    structure = structure_of(replace(pattern, node_labels=node_codes, edge_labels=edge_codes))
+
+    key, masks = LOW, np.full(pattern.n_nodes, LOW)
+    if fields is not None and as_atoms:
+        key, masks = fragments.ELEMENT, fields if edge_labels else fields & ~fragments.AROMATIC
+        codes = (fragments.atom_codes(pattern) | fragments.AROMATIC) & masks
+        structure = read_only(Structure, *structure[:3], codes)
+    masks[(structure.nodes > LOW) | bool(induced)] |= HIGH
+    index = _index(data, as_atoms, node_codes is not None, edge_codes is not None)
+    summary = index_of(structure, np.array([0, pattern.n_nodes]), key, masks)
+    return Query(index, summary, bool(induced), not graph.directed and edge_codes is None), pattern
+
+
+def _index(data: Graph | GraphDatabase, atoms: bool, node_labels: bool, edge_labels: bool) -> Index:
+    known = _prepared.setdefault(data, {})
+    if (view := (atoms, node_labels, edge_labels)) not in known:
+        graph = data if isinstance(data, Graph) else data.graph
+        offsets = np.array([0, data.n_nodes]) if isinstance(data, Graph) else data.offsets
+        structure = structure_of(with_labels(graph, node_labels, edge_labels))
+        if atoms:
+            codes = structure.nodes | fragments.atom_codes(graph)
+            structure = read_only(Structure, *structure[:3], codes)
+        known[view] = index_of(structure, offsets, fragments.ELEMENT if atoms else LOW)
+    return known[view]
+
+
+def _recoded(labels: Labels | None, known: Labels | None, n_known: int, what: str) -> Labels | None:
+    """Code a pattern's labels like those of the graphs. A pattern without any matches all."""
+    if labels is None or not len(labels) or not n_known:
+        return None
+    aligned = align([known, labels], [n_known, len(labels)], what)
+    return aligned[1] if aligned else None
+
+
+def _check_molecules(graph: Graph, atoms: bool, bonds: bool) -> None:
+    for wanted, labels, needed, what in (
+        (atoms and graph.n_nodes, graph.node_labels, "elements", "node"),
+        (bonds and len(graph.indices), graph.edge_labels, "bond types", "edge"),
+    ):
+        if wanted and (labels is None or labels.kind != "symbols"):
+            found = "none" if labels is None else some(labels.values, 4)
+            raise InputError(
+                f"A SMILES fragment needs {needed} as {what} labels, but these graphs have "
+                f"{found}. Give the pattern as a graph, or pass {what}_labels=False."
+            )
