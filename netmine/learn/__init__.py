@@ -1,14 +1,20 @@
 """Learning on whole graphs."""
 
+from netmine.learn.comparison import VectorKernel
 from netmine.learn.evaluation import Evaluation, evaluate, tune
 from netmine.learn.folds import make_folds
 from netmine.learn.models import GraphClassifier, GraphRegressor
+from netmine.learn.retrieval import NeighborIndex, Neighbors, top_k
 
 __all__ = [
     "Evaluation",
     "GraphClassifier",
     "GraphRegressor",
+    "NeighborIndex",
+    "Neighbors",
+    "VectorKernel",
     "evaluate",
     "make_folds",
+    "top_k",
     "tune",
 ]
