@@ -53,6 +53,23 @@ def is_mirrored(edges: Edges, sources: Array, targets: Array, *values: Array | N
     )
 
 
+def is_symmetric(sources: Array, targets: Array, n_nodes: int, weights: Array | None) -> bool:
+    """Tell whether each arc has an opposite one of the same weight."""
+    edges = distinct_edges(sources, targets, n_nodes, directed=False)
+    return bool((sources == targets).all()) or is_mirrored(edges, sources, targets, weights)
+
+
+def are_unequal_both_ways(sources: Array, targets: Array, n_nodes: int, weights: Array) -> bool:
+    """Tell whether some pair is listed in both directions, with different total weights."""
+    edges = distinct_edges(sources, targets, n_nodes, directed=False)
+    if not edges.repeated:
+        return False
+    rising, falling = sources < targets, sources > targets
+    both = (edges.total(rising) > 0) & (edges.total(falling) > 0)
+    gaps = abs(edges.total(weights * rising) - edges.total(weights * falling))
+    return bool((both & (gaps > 1e-12 * edges.total(abs(weights)))).any())
+
+
 def first_values(edges: Edges, columns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Give each edge the columns of its first row, with a note on those that lose values."""
     varying = [

@@ -9,7 +9,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -53,12 +53,21 @@ class Source:
     def error(self, message: str, line: Any = None) -> InputError:
         return InputError(message, file=self.name, line=None if line is None else int(line))
 
-    def bytes(self) -> bytes:
+    def head(self) -> str:
+        """Return the start of the file, which is enough to tell its format."""
+        with suppress(LookupError, UnicodeError):
+            start = self.bytes(2**15).decode(self.encoding or "utf-8", "ignore")
+            return start.removeprefix("\ufeff").replace("\r", "\n")
+        return ""
+
+    def bytes(self, most: int | None = None) -> bytes:
         pieces: list[bytes] = []
         with _reporting_damage(self.name), ExitStack() as stack:
             stream = stack.enter_context(self.open())
             if module := COMPRESSIONS.get(Path(self.name).suffix.lower()):
                 stream = stack.enter_context(module.open(stream))
+            if most is not None:
+                return stream.read(most)
             while piece := stream.read(_PIECE):
                 needed = _GROWTH * _PIECE * len(pieces)
                 require_memory(needed, f"Reading {self.name}", "Split the file.")
@@ -139,6 +148,8 @@ def opened(path: Any, encoding: str | None) -> Iterator[Source | dict[str, Sourc
 
 
 def _file(path: Path, encoding: str | None) -> Source:
+    if not path.is_file():  # a pipe can be read only once
+        return Source(str(path), partial(io.BytesIO, path.read_bytes()), encoding)
     return Source(str(path), partial(path.open, "rb"), encoding)
 
 

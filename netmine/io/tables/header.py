@@ -24,12 +24,13 @@ def table_of(
     known: Collection[str],
     is_data: Callable[[list[str]], bool] = lambda row: False,
     ragged: bool = False,
+    square: bool = False,
 ) -> Table:
     """Make a table. `known` has keys of column names, and `is_data` may recognise a first row.
 
-    `ragged` lets rows leave out their last cells.
+    The sheet is without titles. `ragged` lets rows leave out their last cells. `square` is for a matrix, in which a blank
+    column may be a node's.
     """
-    sheet = without_titles(sheet, known, is_data)
     cells, notes = sheet.cells, list(sheet.notes)
     named = options.header
     if named is None:
@@ -43,6 +44,8 @@ def table_of(
     grid = _grid(body, names, ragged)
     blank = [not name for name in names] + [True] * (grid.shape[1] - len(names))
     kept = [i for i in range(grid.shape[1]) if not (blank[i] and _is_blank(grid[:, i]))]
+    if square and len(kept) < len(grid) <= grid.shape[1]:
+        kept = list(range(len(grid)))
     names = distinct_names([_unescaped(names[i]) if i < len(names) else "" for i in kept])
     columns = {name: cells.column(grid[:, i]) for name, i in zip(names, kept, strict=True)}
     if "\0'" in "\0".join(cells.texts):

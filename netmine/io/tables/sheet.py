@@ -21,6 +21,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _PREAMBLE = re.compile(r"(?:[ \t]*+(?:[#%]++(?:[ \t][^\n]*+)?|\"?sep=[^\n]\"?[,; \t]*)?\n)*+", re.I)
 _DECLARED = re.compile(r"^\"?sep=([\t -~])", re.I | re.M)
 _QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*+(?:""[^"]*+)*+"')
+_DICTIONARY = re.compile(r" (\{(?:'.*)?\})$", re.M)  # networkx ends each edge with one
 _SAMPLE_LINES = 200
 
 
@@ -40,18 +41,21 @@ def read_sheet(source: Source, options: Options, known: Collection[str]) -> Shee
     return sheet_of(source.text(), source, known)
 
 
-def sheet_of(text: str, source: Source, known: Collection[str]) -> Sheet:
+def sheet_of(text: str, source: Source, known: Collection[str], separator: str = "") -> Sheet:
     comments = _PREAMBLE.match(text)[0]  # type: ignore[index]
     text = text[len(comments) :]
     declared = _DECLARED.search(comments)
-    separator = declared[1] if declared else _separator(text, known)
+    separator = declared[1] if declared else separator or _separator(text, known)
+    if separator == " " and _DICTIONARY.search(text, 0, 2**12):
+        text = _DICTIONARY.sub(lambda found: ' "' + found[1].replace('"', '""') + '"', text)
     cells = cells_of(text, separator, source, comments.count("\n") + 1).filled()
     return Sheet(cells, separator, comments)
 
 
 def _separator(text: str, known: Collection[str]) -> str:
     """Choose the mark that cuts most lines into equally many cells, or else runs of spaces."""
-    lines = _QUOTED.sub("q", text[: 2**18]).split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    sample = "\n".join(text[: 2**18].split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES])
+    lines = _QUOTED.sub("q", _DICTIONARY.sub("", sample)).split("\n")
     lines = [line for line in lines if line.strip() and not line.startswith(("# ", "% "))]
     if not lines:
         return ","

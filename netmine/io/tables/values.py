@@ -34,11 +34,20 @@ class Unreadable(Exception):
         self.row, self.problem = row, problem
 
 
+def kind_of(column: Any) -> str:
+    """Return NumPy's letter for a column's type, which is "O" for text."""
+    return column.dtype.kind if hasattr(column, "dtype") else "O"
+
+
 def texts_of(values: Any) -> Texts:
     """Return any values as cleaned text; None, NaN and "" are blank."""
     if isinstance(values, Texts):
         return values
-    numbers, distinct = pd.factorize(pd.Series(values, dtype=getattr(values, "dtype", object)))
+    series = pd.Series(values, dtype=getattr(values, "dtype", object))
+    try:
+        numbers, distinct = pd.factorize(series)
+    except TypeError:  # lists and the like
+        numbers, distinct = pd.factorize(series.map(str, na_action="ignore"))
     spelled = np.array([clean(spelling(value)) or None for value in distinct.tolist()], object)
     merged, texts = pd.factorize(spelled)
     return Texts(np.append(merged, -1)[numbers], texts)
@@ -52,7 +61,7 @@ def spelling(value: Any) -> str:
 
 def as_ids(column: Any) -> Any:
     """Return a column as integers if all its cells are plain integers, and otherwise as `Texts`."""
-    if getattr(getattr(column, "dtype", None), "kind", "") == "i" and not pd.isna(column).any():
+    if kind_of(column) == "i" and not pd.isna(column).any():
         return np.asarray(column, np.int64)
     column = texts_of(column)
     if column.numbers.min(initial=0) >= 0 and all(map(INTEGER.fullmatch, column.distinct)):
@@ -68,6 +77,8 @@ def as_text(column: Any) -> Array:
 
 def typed(column: Any, decimal: str = ".?") -> Any:
     """Give a column of text the type that all its cells have. Codes such as 007 stay text."""
+    if isinstance(column, list):
+        return _settled(column)
     if not isinstance(column, Texts):
         return column
     distinct = column.distinct
@@ -81,6 +92,17 @@ def typed(column: Any, decimal: str = ".?") -> Any:
             if not np.isnan(numbers).all() or not len(distinct):
                 return numbers
     return dated(as_text(column))
+
+
+def _settled(items: list[Any]) -> Any:
+    """Return the values of a format that has types as an array. None is missing."""
+    objects = np.fromiter(items, object, len(items))
+    kinds = set(map(type, items))
+    if kinds <= {int, float, type(None)} or kinds == {bool}:
+        if int in kinds and any(type(item) is int and abs(item) > 2**53 for item in items):
+            return pd.Series(objects).infer_objects().to_numpy() if kinds == {int} else objects
+        return objects.astype(kinds.pop() if kinds in ({int}, {bool}) else float)
+    return dated(objects)
 
 
 def dated(values: Any) -> Any:
@@ -99,7 +121,9 @@ def as_numbers(column: Any, decimal: str = ".?") -> Array:
     `decimal` is the decimal mark. With "?" after it, it is only the likelier one, and the cells
     decide: 0,5 can be read in one way alone.
     """
-    if getattr(getattr(column, "dtype", None), "kind", "O") in "biuf":
+    if isinstance(column, list):
+        column = _settled(column)
+    if kind_of(column) in "biuf":
         return np.asarray(column, np.float64)
     column = texts_of(column)
     readings, wrong = {}, {}
@@ -121,7 +145,7 @@ def as_numbers(column: Any, decimal: str = ".?") -> Array:
 def as_times(column: Any, decimal: str = ".?") -> pd.Index:
     """Return numbers or dates. The order of day and month must follow from the dates."""
     column = typed(column, decimal)
-    if getattr(getattr(column, "dtype", None), "kind", "O") in "iufM":
+    if kind_of(column) in "iufM":
         return pd.Index(column)
     column = texts_of(column)
     texts = column.distinct

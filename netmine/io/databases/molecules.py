@@ -1,0 +1,53 @@
+"""What SMILES tables and SDF files share: rejected rows, the table and the targets."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netmine.core import GraphDatabase
+from netmine.core.build import with_columns
+from netmine.core.errors import some
+from netmine.core.molecules import parse_molecules
+from netmine.io.databases.targets import targets_of
+from netmine.io.options import Options
+from netmine.io.tables.table import Table
+from netmine.io.tables.values import as_text
+
+NAMES = ("name", "moleculename", "compoundname", "molname", "title")
+
+
+def database_of_rows(
+    table: Table, items: Sequence[Any], parse: Callable[[Any], Any], options: Options
+) -> GraphDatabase:
+    """Parse an item for each row of a table. `parse` may fill in the column `smiles`."""
+    if not table.n_rows:
+        raise table.error("the file has no molecules. Export it again.", None)
+    targets, notes = targets_of(table, options.target)
+    if (name := table.find(NAMES)) and name != "name":
+        table.columns["name"] = table.columns[name]
+    database, reasons = parse_molecules(items, parse, bool(options.largest_fragment))
+    if len(reasons) == table.n_rows:
+        raise table.error(f"no row is a molecule: here, {reasons[0]}. Check the file.", 0)
+    for name in {"name", "smiles"} & table.columns.keys():
+        table.columns[name] = as_text(table.columns[name])
+    rows, lines = table.frame(), pd.DataFrame({"line": table.lines}, dtype=np.int64)
+    kept = np.delete(np.arange(table.n_rows), list(reasons))
+    rejected = lines.take(list(reasons)).assign(reason=list(reasons.values()))
+    if reasons:
+        problem = table.error(
+            f"{len(reasons):,} of {table.n_rows:,} rows gave no molecule and are left out (lines "
+            f"{some(rejected['line'], 5)}). db.rejected has each with its reason.",
+            None,
+        )
+        warnings.warn(str(problem), stacklevel=5)
+    return replace(
+        database,
+        targets=None if targets is None else targets[kept],
+        columns=with_columns(lines, rows).take(kept).reset_index(drop=True),
+        rejected_rows=with_columns(rejected, rows.take(list(reasons))).reset_index(drop=True),
+        notes=(*table.notes, *notes),
+    )

@@ -1,0 +1,144 @@
+"""Tables with a row an edge: CSV, SNAP, KONECT, Gephi's edge table, a DataFrame."""
+
+import re
+from ast import literal_eval
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from netmine.core.arrays import Array
+from netmine.core.errors import some
+from netmine.io.networks.ids import id_array, numbered
+from netmine.io.networks.network import Network
+from netmine.io.options import Options
+from netmine.io.tables import values
+from netmine.io.tables.cells import Texts
+from netmine.io.tables.table import Table, key
+
+_ENDS = [
+    *(("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("src", "tgt")),
+    *(("source", "destination"), ("origin", "destination"), ("sender", "receiver")),
+    *(("sender", "recipient"), ("ego", "alter"), ("fromnodeid", "tonodeid")),
+    *(("sourceid", "targetid"), ("fromid", "toid"), ("fromnode", "tonode")),
+    *(("sourcenode", "targetnode"), ("node1", "node2"), ("vertex1", "vertex2"), ("id1", "id2")),
+]
+_TIMES = ("time", "timestamp", "datetime", "date", "unixtime", "unixts")
+KNOWN = frozenset(["weight", *_TIMES, *(name for pair in _ENDS for name in pair)])
+
+_KONECT = re.compile(r"%\s*(sym|asym|bip)\b[ \t]*(\w*)")
+_SNAP = re.compile(r"^#\s*(directed|undirected)\b", re.I | re.M)
+_UNIX_TIMES = ((1e8, 2**32), (1e11, 1000 * 2**32))  # 1973 to 2106, in seconds and milliseconds
+
+
+def network_of(table: Table, options: Options) -> Network:
+    source, target = _end_columns(table, options)
+    ids, pairs = numbered(table.ids(source, "source"), table.ids(target, "target"))
+    del table.columns[source], table.columns[target]
+    _expand_dictionaries(table)
+    network = Network(ids, pairs, table, weight_names=("weight", "weights"), time_names=_TIMES)
+    _guess_unnamed_roles(network)
+    if konect := _KONECT.match(table.comments.lstrip()):
+        network.directed = konect[1] == "asym"
+        if konect[2] == "unweighted":
+            network.weight_names = ()
+        if konect[1] == "bip":
+            _separate_sides(network)
+    elif snap := _SNAP.search(table.comments):
+        network.directed = network.maybe_mirrored = snap[1].lower() == "directed"
+    if (name := table.find(["type"])) and (
+        directed := _gephi_types(table.columns[name])
+    ) is not None:
+        del table.columns[name]
+        network.declare(directed)
+    return network
+
+
+def _end_columns(table: Table, options: Options) -> tuple[str, str]:
+    if options.endpoints is not None:
+        source, target = (table.require(name, "endpoints") for name in options.endpoints)
+        if source == target:
+            raise table.error("endpoints= must name two different columns.", None)
+        return source, target
+    for pair in _ENDS:
+        first, second = (table.find([name]) for name in pair)
+        if first and second:
+            return first, second
+    roles = {"weight", *_TIMES, *map(key, options.column_names())}
+    names = [name for name in table.columns if key(name) not in roles]
+    if table.named and len(names) > 2 and key(names[0]) in ("column1", "unnamed0", "id", "edgeid"):
+        column = values.as_ids(table.columns[names[0]])
+        if not isinstance(column, Texts) and (np.diff(column) > 0).all():  # the rows' numbers
+            names = names[1:]
+    if len(names) < 2:
+        raise table.error(
+            f"an edge list needs two columns of nodes, but there is only {some(table.columns)}. "
+            "Separate the cells by commas, semicolons, tabs or spaces.",
+            0 if table.n_rows else None,
+        )
+    if table.named:
+        table.notes.append(f"Edges join {names[0]!r} and {names[1]!r}; endpoints= picks others.")
+    return names[0], names[1]
+
+
+def _guess_unnamed_roles(network: Network) -> None:
+    table = network.edges
+    unnamed = [name for name in table.columns if re.fullmatch(r"column\d+", name)]
+    unnamed = [name for name in unnamed if name != "column1"]
+    times = [name for name in unnamed if _are_times(table.columns[name], table.decimal)]
+    network.time_names += tuple(times[:1])
+    if unnamed and unnamed[0] == next(iter(table.columns)) and unnamed[0] not in times:
+        column = table.columns[unnamed[0]]
+        numeric = values.kind_of(column) in "iuf"
+        sample = [] if numeric else values.texts_of(column).distinct[:100]
+        if numeric or 2 * sum(bool(values.NUMBER.fullmatch(t)) for t in sample) >= len(sample) > 0:
+            network.weight_names += (unnamed[0],)
+
+
+def _are_times(column: Any, decimal: str) -> bool:
+    if isinstance(column, Texts):  # a few cells tell, and there may be millions
+        column = values.texts_of(column.distinct[:100])
+    with suppress(values.Unreadable):
+        times = values.as_times(column, decimal)
+        if len(times) and times.dtype.kind != "M":
+            return any(low <= times.min() and times.max() < high for low, high in _UNIX_TIMES)
+        return len(times) > 0
+    return False
+
+
+def _gephi_types(column: Any) -> Array | None:
+    texts = values.texts_of(column)
+    words = [text.lower() for text in texts.distinct]
+    if not set(words) <= {"directed", "undirected", "mutual"} or (not words and len(texts.numbers)):
+        return None
+    directed = np.array([word == "directed" for word in words], bool)
+    return texts.spread(directed, directed.all())
+
+
+def _separate_sides(network: Network) -> None:
+    """KONECT numbers each side of a bipartite network from 1."""
+    sides = []
+    for side, letter in enumerate("LR"):
+        used, numbers = np.unique(network.pairs[:, side], return_inverse=True)
+        network.pairs[:, side] = numbers + sum(map(len, sides))
+        sides.append([f"{letter}{node}" for node in id_array(network.ids)[used]])
+    network.ids = np.array(sides[0] + sides[1], object)
+    network.notes.append("The network is bipartite: its two sides have the ids L1... and R1...")
+
+
+def _expand_dictionaries(table: Table) -> None:
+    """Read the attributes that networkx writes after an edge, as in `1 2 {'weight': 3}`."""
+    column = table.columns.get("column3")
+    if not isinstance(column, Texts) or not all(text[0] == "{" for text in column.distinct[:9]):
+        return
+    records = []
+    for number, text in enumerate(column.distinct):
+        try:
+            records.append({str(name): value for name, value in literal_eval(text).items()})
+        except (AttributeError, MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
+            row = int(np.argmax(column.numbers == number))
+            raise table.error(f"{text[:60]!r} is no plain dictionary. Mend it.", row) from None
+    rows = column.spread(np.array(records, object), {})
+    del table.columns["column3"]
+    for name in dict.fromkeys(name for record in records for name in record):
+        table.columns[name] = [record.get(name) for record in rows]

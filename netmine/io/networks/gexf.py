@@ -1,0 +1,87 @@
+"""Gephi's GEXF, in all its versions."""
+
+from contextlib import suppress
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from netmine.core.errors import some
+from netmine.io.networks.network import Network
+from netmine.io.networks.records import Records
+from netmine.io.options import Options
+from netmine.io.source import Source
+from netmine.io.tables.table import key
+from netmine.io.xml_document import Document, id_in
+
+_OWN = {"label": None, "kind": None, "pid": None, "weight": "double"}
+_TIMES = ("start", "end", "timestamp")
+
+
+def read(source: Source, options: Options) -> Network:
+    document = Document(source, "gexf")
+    graph = document.root.find("graph")
+    if graph is None:
+        raise source.error("there is no <graph> in it. Export it again.")
+    records = Records(document.error)
+    nodes, edges = _Attributes(document, graph, "node"), _Attributes(document, graph, "edge")
+    for node in graph.iter("node"):
+        records.add_node(id_in(node, "id"), nodes.of(node), node)
+    default, directed = graph.get("defaultedgetype"), []
+    for edge in graph.iter("edge"):
+        records.add_edge(id_in(edge, "source"), id_in(edge, "target"), edges.of(edge), edge)
+        directed.append(edge.get("type", default) in ("directed", "dir"))
+    network = records.network().declare(np.array(directed, bool), default == "directed")
+    if changing := sorted(nodes.changing | edges.changing):
+        network.notes.append(f"The values of {some(changing)} change in time; the last are kept.")
+    return network
+
+
+class _Attributes:
+    """The attributes that a file declares for nodes, or for edges."""
+
+    def __init__(self, document: Document, graph: Element, kind: str) -> None:
+        self.document = document
+        self.declared: dict[str | None, tuple[str, str | None]] = {}
+        self.defaults: dict[str, Any] = {}
+        self.changing: set[str] = set()
+        for element in graph.findall(f"attributes[@class='{kind}']/attribute"):
+            name, type_name = element.get("title") or element.get("id", ""), element.get("type")
+            self.declared[element.get("id")] = name, type_name
+            if (default := element.findtext("default")) is not None:
+                self.defaults[name] = document.value(default, type_name, element)
+
+    def of(self, element: Element) -> dict[str, Any]:
+        value = self.document.value
+        values = {n: value(text, _OWN[n], element) for n, text in element.items() if n in _OWN}
+        for name in _TIMES:
+            if text := element.get(name):
+                values[name] = text
+                with suppress(ValueError):
+                    values[name] = float(text)
+        given: dict[str, Any] = {}
+        for child in element:
+            tag = child.tag.rpartition(":")[2]
+            if tag == "attvalues":
+                for item in child:
+                    code = item.get("for", item.get("id", ""))
+                    name, type_name = self.declared.get(code, (code, None))
+                    if name in given:
+                        self.changing.add(name)
+                    given[name] = value(item.get("value"), type_name, item)
+            elif tag == "size":
+                values["size"] = value(child.get("value"), "double", child)
+            elif tag in ("position", "color"):
+                types = {"hex": None, "r": "int", "g": "int", "b": "int"}
+                values |= {
+                    n: value(text, types.get(n, "double"), child) for n, text in child.items()
+                }
+            elif tag == "spells":
+                values["spells"] = "; ".join(
+                    f"{s.get('start', '')} to {s.get('end', '')}" for s in child
+                )
+        if any(
+            key(name) == "label" and item == values.get("label") for name, item in given.items()
+        ):
+            values.pop("label", None)
+        return self.defaults | values | given

@@ -1,0 +1,43 @@
+"""From ids as written to positions."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netmine.core.arrays import Array
+from netmine.io.tables.cells import Texts
+from netmine.io.tables.values import texts_of
+
+
+def numbered(sources: Any, targets: Any) -> tuple[Array, Array]:
+    """Return the ids in two columns, and their pairs of positions.
+
+    Integers come in rising order, and text in the order in which it first appears.
+    """
+    pairs = np.empty((len(sources.numbers if isinstance(sources, Texts) else sources), 2), np.int32)
+    if isinstance(sources, Texts) or isinstance(targets, Texts):
+        first, second = texts_of(sources), texts_of(targets)
+        merged, texts = pd.factorize(np.concatenate([first.distinct, second.distinct]))
+        pairs[:, 0] = first.numbers  # the first column's texts keep their numbers
+        pairs[:, 1] = merged[len(first.distinct) :][second.numbers]
+        order = pd.unique(pairs.ravel())
+        return texts[order], np.argsort(order).astype(np.int32)[pairs]
+    if not len(pairs):
+        return np.empty(0, np.int64), pairs
+    lowest, highest = min(sources.min(), targets.min()), max(sources.max(), targets.max())
+    if lowest < 0 or highest > 8 * len(pairs) + 2**16:  # too sparse for a table
+        ids = np.union1d(pd.unique(sources), pd.unique(targets))
+        index = pd.Index(ids)
+        pairs[:, 0], pairs[:, 1] = index.get_indexer(sources), index.get_indexer(targets)
+        return ids, pairs
+    present = np.zeros(highest + 1, bool)
+    present[sources] = present[targets] = True
+    position = np.cumsum(present, dtype=np.int32) - 1
+    pairs[:, 0], pairs[:, 1] = position[sources], position[targets]
+    return np.flatnonzero(present), pairs
+
+
+def id_array(column: Any) -> Array:
+    """Return what `as_ids` gives as an array of integers or of text."""
+    return column.spread(column.distinct, None) if isinstance(column, Texts) else column

@@ -1,0 +1,123 @@
+"""Node-link JSON, as D3, networkx and Cytoscape write it, and JSON Lines with a graph a line."""
+
+import json
+from typing import Any
+
+from netmine.core.build import checked_features
+from netmine.core.errors import InputError, some
+from netmine.io.networks.network import Network
+from netmine.io.networks.records import Records
+from netmine.io.options import Options
+from netmine.io.source import Source
+
+_STRUCTURE = ("nodes", "links", "edges", "n", "labels", "directed", "multigraph", "graph")
+
+
+def read(source: Source, options: Options) -> list[Network]:
+    data = _parsed(source.text(), source, None)
+    return [_network(item, source, None) for item in (data if isinstance(data, list) else [data])]
+
+
+def read_lines(source: Source, options: Options) -> list[Network]:
+    lines = enumerate(source.text().split("\n"), 1)
+    return [_network(_parsed(text, source, n), source, n) for n, text in lines if text.strip()]
+
+
+def _parsed(text: str, source: Source, line: int | None) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        message = f"the JSON is truncated or damaged ({getattr(error, 'msg', error)}). Mend it."
+        raise source.error(message, line or getattr(error, "lineno", None)) from None
+
+
+def _network(data: Any, source: Source, line: int | None) -> Network:
+    def error(message: str, place: str | None) -> InputError:
+        return source.error(message if place is None else f"at {place}, {message}", line)
+
+    data = data.get("elements", data) if isinstance(data, dict) else data
+    links = data.get("links", data.get("edges")) if isinstance(data, dict) else None
+    if not isinstance(links, list) or not isinstance(nodes := _nodes(data, links, error), list):
+        found = some(data, 5) if isinstance(data, dict) else f"a {type(data).__name__}"
+        raise error(f"expected lists of 'nodes' and of 'links' or 'edges', not {found}.", None)
+    nodes = [_fields(node) if isinstance(node, dict) else {"id": node} for node in nodes]
+    links = [_link(link) for link in links]
+    ends = [[_hashable(link.pop(end, None)) for end in ("source", "target")] for link in links]
+    name = _id_name(nodes, ends)
+    ids = [_hashable(node.pop(name, None)) for node in nodes] if name else list(range(len(nodes)))
+    flat = [end for pair in ends for end in pair]
+    if not set(flat) <= set(ids) and not any(type(node) is int for node in ids):
+        by_text, by_position = {str(node): node for node in ids}, dict(enumerate(ids))
+        meaning = by_text if set(map(str, flat)) <= set(by_text) else by_position
+        spell = str if meaning is by_text else lambda end: end
+        ends = [[meaning.get(spell(end), end) for end in pair] for pair in ends]
+    records = Records(error)
+    for number, (node, fields) in enumerate(zip(ids, nodes, strict=True)):
+        records.add_node(node, fields, f"node {number}")
+    for number, (pair, fields) in enumerate(zip(ends, links, strict=True)):
+        if data.get("multigraph"):
+            fields.pop("key", None)
+        records.add_edge(pair[0], pair[1], fields, f"link {number}")
+    directed = data.get("directed")
+    network = records.network(
+        ids_are_text=False,
+        directed=None if directed is None else bool(directed),
+        weight_names=("weight", "value"),
+    )
+    network.about = {name: data[name] for name in data if name not in _STRUCTURE}
+    network.about |= data["graph"] if isinstance(data.get("graph"), dict) else {}
+    network.about |= {} if line is None else {"line": line}
+    if nodes and all(isinstance(node.get("features"), list) for node in nodes) and network.nodes:
+        try:
+            network.features = checked_features(network.nodes.columns["features"])
+            del network.nodes.columns["features"]
+        except InputError:
+            network.notes.append("'features' is a plain column, since it is no table of numbers.")
+    return network
+
+
+def _nodes(data: dict[str, Any], links: list[Any], error: Any) -> Any:
+    """Return the nodes, which a compact file gives as `labels` or a count `n`, or not at all."""
+    if "nodes" in data:
+        return data["nodes"]
+    if isinstance(data.get("labels"), list):
+        return [{"node_label": label} for label in data["labels"]]
+    if type(data.get("n")) is int:
+        if not 0 <= data["n"] <= 10**7:
+            raise error(f"n is {data['n']:,}. List so many nodes in an edge list instead.", None)
+        return list(range(data["n"]))
+    ends = (_hashable(_link(link).get(end)) for link in links for end in ("source", "target"))
+    return [node for node in dict.fromkeys(ends) if node is not None]
+
+
+def _fields(item: dict[str, Any]) -> dict[str, Any]:
+    return dict(
+        item["data"]
+        if "id" not in item and "source" not in item and isinstance(item.get("data"), dict)
+        else item
+    )
+
+
+def _link(link: Any) -> dict[str, Any]:
+    if isinstance(link, list):
+        return dict(zip(("source", "target", "weight"), link, strict=False))
+    fields = _fields(link) if isinstance(link, dict) else {}
+    if "source" not in fields and "from" in fields:
+        fields["source"], fields["target"] = fields.pop("from"), fields.pop("to", None)
+    return fields
+
+
+def _id_name(nodes: list[dict[str, Any]], ends: list[list[Any]]) -> str | None:
+    """Return the field that links refer to. None means that they give positions."""
+    if any("id" in node for node in nodes):
+        return "id"
+    if any(isinstance(end, str) for pair in ends for end in pair):
+        return next((name for name in ("key", "name") if all(name in node for node in nodes)), None)
+    return None
+
+
+def _hashable(node: Any) -> Any:
+    """A tuple is written as a list, and D3 puts whole nodes in its links once it has run."""
+    if isinstance(node, dict):
+        return _hashable(node.get("id", node.get("index")))
+    return tuple(map(_hashable, node)) if isinstance(node, list) else node

@@ -1,0 +1,161 @@
+"""Join a table with a row a node to a network."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from netmine.core.arrays import Array
+from netmine.core.errors import InputError, some
+from netmine.io.networks import linqs
+from netmine.io.networks.ids import id_array
+from netmine.io.networks.network import Network
+from netmine.io.options import Options
+from netmine.io.source import opened
+from netmine.io.tables.cells import Texts
+from netmine.io.tables.header import table_of, without_titles
+from netmine.io.tables.sheet import read_sheet
+from netmine.io.tables.table import Table, key, table_of_frame
+from netmine.io.tables.values import as_ids, as_text, texts_of
+
+_IDS = ("id", "nodeid", "node", "vertex", "name", "label", "index")
+_KNOWN = frozenset([*_IDS, "class"])
+
+
+def join(network: Network, options: Options) -> None:
+    """Add the columns and nodes of the table `options.nodes`. Its nodes come first."""
+    table, features = _read(options, network.ids)
+    name = _id_column(table, network.ids)
+    listed, known = _comparable(id_array(table.ids(name, "id")), network.ids)
+    rows = _distinct_rows(table, listed)
+    del table.columns[name]
+    if not table.named and len(table.columns) == 1:
+        table.columns = {"class": next(iter(table.columns.values()))}
+    positions = pd.Index(listed[rows]).get_indexer(known)
+    absent = positions < 0
+    if len(known) and absent.all():
+        raise table.error(
+            f"none of its ids ({some(listed[:3])}, ...) is in the network ({some(known[:3])}, ...). "
+            "Name the column of ids 'id', and spell them alike.",
+            None,
+        )
+    positions[absent] = len(rows) + np.arange(np.count_nonzero(absent))
+    ids = np.concatenate([listed[rows], known[absent]])
+    network.notes += table.notes
+    if absent.any():
+        network.notes.append(
+            f"{absent.sum():,} ids of the network are not in the node table, and have missing "
+            f"values: {some(known[absent], 3)}."
+        )
+    if n_extra := len(ids) - len(known):
+        network.notes.append(f"{n_extra:,} ids of the node table have no edges, and are isolated.")
+    new = _placed(table, rows, np.arange(len(rows)), len(ids))
+    if network.nodes is not None:
+        old = _placed(network.nodes, np.arange(len(known)), positions, len(ids))
+        new = old.join(new, lsuffix="_column")
+    if features is not None:
+        network.features = _placed_rows(features[rows], np.arange(len(rows)), len(ids))
+    elif network.features is not None:
+        network.features = _placed_rows(network.features, positions, len(ids))
+
+    def error(message: str, row: int | None) -> InputError:
+        return table.error(message if row is None else f"node {some(ids[[row]])}: {message}", None)
+
+    network.nodes = Table(dict(new.items()), len(ids), error)
+    network.ids, network.pairs = ids, positions.astype(np.int32)[network.pairs]
+
+
+def _read(options: Options, ids: Array) -> tuple[Table, Any]:
+    nodes = options.nodes
+    if isinstance(nodes, pd.DataFrame | pd.Series):
+        frame = nodes.to_frame(nodes.name or "class") if isinstance(nodes, pd.Series) else nodes
+        table = table_of_frame(frame)
+        index = frame.index.to_flat_index()
+        if not _has_ids(table, ids) or index.name is not None:
+            table.columns = {_free_name(table): index.to_numpy(), **table.columns}
+        return table, None
+    with opened(nodes, options.encoding) as source:
+        if isinstance(source, dict):
+            raise InputError("nodes= takes one table, not a folder.", file=nodes)
+        if source.suffix == ".content":
+            return linqs.read_content(source)
+        known = _KNOWN | {key(options.node_label)} - {"none", "false"}
+        sheet = read_sheet(source, Options(), known)
+
+    def is_data(row: list[str]) -> bool:
+        first = as_ids(texts_of(row[:1]))
+        if isinstance(first, Texts):
+            return ids.dtype == object and row[0] in ids
+        return ids.dtype != object or row[0] in ids
+
+    sheet = without_titles(sheet, known, is_data)
+    try:
+        return table_of(sheet, Options(decimal=options.decimal), known, is_data), None
+    except InputError as error:
+        if "header=" not in str(error):
+            raise
+        return table_of(sheet, Options(decimal=options.decimal, header=options.header), known), None
+
+
+def _free_name(table: Table) -> str:
+    return "index" if "index" not in table.columns else "_index"
+
+
+def _candidates(table: Table) -> list[str]:
+    named = (table.find([name]) for name in _IDS)
+    return [name for name in dict.fromkeys([*named, *list(table.columns)[:1]]) if name]
+
+
+def _n_matches(column: Any, ids: Array) -> int:
+    column = as_ids(column)
+    listed, known = _comparable(column.distinct if isinstance(column, Texts) else column, ids)
+    return int(pd.Index(known).isin(listed).sum())
+
+
+def _has_ids(table: Table, ids: Array) -> bool:
+    """Tell whether a DataFrame has its ids in a column, and not in its index."""
+    if table.find(_IDS[:4]):
+        return True
+    columns = (table.columns[name] for name in _candidates(table))
+    return any(pd.Index(column).is_unique and _n_matches(column, ids) for column in columns)
+
+
+def _id_column(table: Table, ids: Array) -> str:
+    """Return the column that matches most ids, among the first and those named like ids."""
+    names = _candidates(table)
+    if not names:
+        raise table.error("the node table has no columns. Give it one of ids.", None)
+    if len(names) == 1 or (key(names[0]) == "id" and _n_matches(table.columns[names[0]], ids)):
+        return names[0]
+    name = max(names, key=lambda name: _n_matches(table.columns[name], ids))
+    table.notes.append(f"The node table is joined on {name!r}.")
+    return name
+
+
+def _comparable(first: Array, second: Array) -> tuple[Array, Array]:
+    if first.dtype == second.dtype != object:
+        return first, second
+    return as_text(first), as_text(second)
+
+
+def _distinct_rows(table: Table, ids: Array) -> Array:
+    repeated = pd.Index(ids).duplicated()
+    if repeated.any():
+        differing = repeated & ~table.frame().astype(str).duplicated().to_numpy()
+        table.refuse(differing, "this id has an earlier row with other values. Keep one of them.")
+        table.notes.append(f"{repeated.sum():,} repeated rows of the node table are merged.")
+    return np.flatnonzero(~repeated)
+
+
+def _placed(table: Table, rows: Array, positions: Array, n_nodes: int) -> pd.DataFrame:
+    frame = table.frame().take(rows).set_axis(positions)
+    if len(rows) < n_nodes:  # a gap would turn these into floats, and round them
+        huge = [name for name in frame.select_dtypes("integer") if frame[name].abs().max() > 2**53]
+        frame = frame.astype(dict.fromkeys(huge, object))
+    return frame.reindex(range(n_nodes))
+
+
+def _placed_rows(features: Any, positions: Array, n_nodes: int) -> Any:
+    entries = np.ones(len(positions)), (positions, np.arange(len(positions)))
+    return sparse.csr_array(entries, shape=(n_nodes, len(positions))) @ features

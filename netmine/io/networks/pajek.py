@@ -1,0 +1,126 @@
+"""Pajek's .net files."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from netmine.core.arrays import Array, owners
+from netmine.core.memory import require_memory
+from netmine.io.networks.network import Network
+from netmine.io.options import Options
+from netmine.io.source import Source, line_at
+from netmine.io.tables.cells import BLANK, TEXT, Cells, cells_of
+from netmine.io.tables.header import is_number
+from netmine.io.tables.table import Table, error_at
+from netmine.io.tables.values import as_text
+
+_SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)", re.M)
+_COMMENT = re.compile(r"^[ \t]*%.*", re.M)
+
+
+def read(source: Source, options: Options) -> Network:
+    text = _COMMENT.sub("", source.text())
+    sections = [found for found in _SECTION.finditer(text) if found[1].lower() != "network"]
+    count = re.match(r"\s*(\d{1,18})\b", sections[0][2]) if sections else None
+    if count is None or sections[0][1].lower() != "vertices":
+        raise source.error("expected '*Vertices' and their number first. Check format=.", 1)
+    n_nodes = int(count[1])
+    require_memory(100 * n_nodes, f"{source.name}, with {n_nodes:,} nodes,", "Mend its header.")
+    parts, notes = [np.empty((0, 5), np.int64)], []
+    cells = cells_of(text, " ", source).filled()
+    starts = np.searchsorted(cells.lines, [line_at(text, found.start()) for found in sections])
+    ends = [*starts[1:], len(cells.lines)]
+    bodies = [
+        cells.between(min(start + 1, end), end) for start, end in zip(starts, ends, strict=True)
+    ]
+    for section, body in zip(sections[1:], bodies[1:], strict=True):
+        kind = section[1].lower()
+        if kind not in ("arcs", "edges", "arcslist", "edgeslist", "matrix"):
+            notes.append(f"Only the network is read, not *{section[1]} and what follows it.")
+            break
+        links = (
+            _matrix(body, n_nodes)
+            if kind == "matrix"
+            else _lists(body)
+            if "list" in kind
+            else _links(body)
+        )
+        parts.append(np.column_stack([*links, np.full(len(links[0]), "edges" not in kind)]))
+    sources, targets, weights, lines, directed = np.concatenate(parts).T
+    edges = Table({}, len(lines), error_at(source, lines), ".")
+    pairs = np.column_stack([sources, targets])
+    _check_nodes(edges, pairs, n_nodes)
+    if (weights != BLANK).any():
+        edges.columns["weight"] = cells.column(np.where(weights == BLANK, 1, weights))
+    network = Network(
+        np.arange(1, n_nodes + 1), pairs - 1, edges, _nodes(bodies[0], n_nodes), notes=notes
+    )
+    network.declare(directed == 1, default=False)
+    if {
+        section[1].lower()
+        for section, body in zip(sections[1:], bodies[1:], strict=True)
+        if len(body.lines)
+    } == {"matrix"}:
+        network.directed, network.is_matrix = None, True
+    return network
+
+
+def _check_nodes(table: Table, numbers: Array, n_nodes: int) -> None:
+    outside = ((numbers < 1) | (numbers > n_nodes)).any(axis=1)
+    table.refuse(outside, f"expected nodes from 1 to {n_nodes:,}. Mend the line, or '*Vertices'.")
+
+
+def _numeric(cells: Cells, codes: Array) -> Array:
+    """Tell numbers from the drawing options that may stand in their place."""
+    numeric = np.array(
+        [is_number(text) or text.lower().lstrip("+-") in ("nan", "inf") for text in cells.texts]
+    )
+    return (codes < TEXT) | numeric[np.maximum(codes - TEXT, 0)]
+
+
+def _links(cells: Cells) -> tuple[Array, ...]:
+    cells.require_width(2, np.inf, "two nodes")
+    sources, targets, weights = cells.grid(3).T
+    return sources, targets, np.where(_numeric(cells, weights), weights, BLANK), cells.lines
+
+
+def _lists(cells: Cells) -> tuple[Array, ...]:
+    firsts = cells.offsets[:-1]
+    rows = np.delete(owners(cells.offsets), firsts)
+    targets = np.delete(cells.codes, firsts)
+    return cells.codes[firsts][rows], targets, np.full(len(rows), BLANK), cells.lines[rows]
+
+
+def _matrix(cells: Cells, n_nodes: int) -> tuple[Array, ...]:
+    if len(cells.codes) != n_nodes**2:
+        message = f"the matrix has {len(cells.codes):,} entries for {n_nodes:,} nodes. Complete it."
+        raise cells.source.error(message, cells.lines[-1] if len(cells.lines) else None)
+    lines = cells.lines[owners(cells.offsets)]
+    entries = Table({"": cells.column(cells.codes)}, len(lines), error_at(cells.source, lines), ".")
+    numbers = entries.numbers("", "entry")
+    present = np.flatnonzero(numbers)
+    sources, targets = np.divmod(present, max(n_nodes, 1))
+    weights = np.where(numbers[present] == 1, BLANK, cells.codes[present])
+    return sources + 1, targets + 1, weights, lines[present]
+
+
+def _nodes(cells: Cells, n_nodes: int) -> Table:
+    """Read `number "label" x y z`, of which all but the number is optional."""
+    listed = cells.grid(5)
+    table = Table({}, len(listed), error_at(cells.source, cells.lines))
+    _check_nodes(table, listed[:, :1], n_nodes)
+    if len(np.unique(listed[:, 0])) < len(listed):
+        firsts = np.unique(listed[:, 0], return_index=True)[1]
+        table.refuse(
+            ~np.isin(np.arange(len(listed)), firsts), "this node is listed twice. Keep one."
+        )
+    listed = listed.copy()
+    listed[:, 2:][~np.logical_and.accumulate(_numeric(cells, listed[:, 2:]), axis=1)] = BLANK
+    columns: dict[str, Any] = {}
+    for position, name in enumerate(["label", "x", "y", "z"], 1):
+        if (listed[:, position] != BLANK).any():
+            codes = np.full(n_nodes, BLANK)
+            codes[listed[:, 0] - 1] = listed[:, position]
+            columns[name] = as_text(cells.column(codes)) if name == "label" else cells.column(codes)
+    return Table(columns, n_nodes, lambda message, _: cells.source.error(message), ".")

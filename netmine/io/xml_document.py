@@ -1,0 +1,116 @@
+"""XML as a tree, without fetching or expanding anything."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from netmine.core.errors import InputError
+from netmine.io.source import Source
+from netmine.io.tables.cells import clean
+
+_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ESCAPES = str.maketrans(
+    {
+        "&": "&amp;",
+        "<": "&lt;",
+        ">": "&gt;",
+        '"': "&quot;",
+        "\n": "&#10;",
+        "\r": "&#13;",
+        "\t": "&#9;",
+    }
+)
+
+
+def _truth(text: str) -> bool:
+    return ["false", "true", "0", "1"].index(text.strip().lower()) % 2 == 1
+
+
+def _integer(text: str) -> int | float:
+    return int(text) if "." not in text else float(text)
+
+
+_TYPES: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(["int", "integer", "long", "short", "byte", "biginteger"], _integer),
+    **dict.fromkeys(["float", "double", "bigdecimal"], float),
+    **dict.fromkeys(["bool", "boolean"], _truth),
+}
+
+
+class Document:
+    """A parsed file. Namespaces are ignored, since files in the wild get them wrong."""
+
+    def __init__(self, source: Source, root_tag: str | None = None) -> None:
+        self.source = source
+        self.content = (source.bytes() if source.encoding is None else source.text()).rstrip()
+        builder = TreeBuilder()
+        self._parse(builder.start, builder.end, builder.data)
+        self.root = builder.close()
+        if ":" in self.root.tag:
+            prefix = self.root.tag.partition(":")[0] + ":"
+            for element in self.root.iter():
+                element.tag = element.tag.removeprefix(prefix)
+        if root_tag not in (None, self.root.tag):
+            raise self.error(
+                f"expected <{root_tag}>, not <{self.root.tag}>. Check format=.", self.root
+            )
+
+    def error(self, message: str, element: Element | None) -> InputError:
+        """Lines are found by parsing again, which spares good files the cost."""
+        if element is None:
+            return self.source.error(message)
+        lines: list[int] = []
+        self._parse(lambda *_: lines.append(self.parser.CurrentLineNumber))
+        return self.source.error(message, lines[list(self.root.iter()).index(element)])
+
+    def value(self, text: str | None, type_name: str | None, element: Element) -> Any:
+        """Return text as the type that the file declares. A blank is missing."""
+        convert = _TYPES.get((type_name or "").lower())
+        if not text or (convert and text.isspace()):
+            return None
+        try:
+            return text if convert is None else convert(text)
+        except ValueError:
+            raise self.error(f"{text[:60]!r} is no {type_name}. Mend it.", element) from None
+
+    def _parse(self, start: Any, end: Any = None, data: Any = None) -> None:
+        self.parser = parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = start, end
+        parser.CharacterDataHandler, parser.EntityDeclHandler = data, self._refuse_entity
+        if not self.content:
+            raise self.source.error("the file is empty. Export or download it again.")
+        content = self.content.lstrip()  # the declaration must come first
+        try:
+            for first in range(0, len(content), 2**22):  # in pieces, to heed Ctrl-C
+                parser.Parse(content[first : first + 2**22], False)
+            parser.Parse(b"", True)
+        except InputError:
+            raise
+        except (expat.ExpatError, LookupError, ValueError) as error:
+            raise self.source.error(
+                f"the XML is truncated or damaged ({str(error).partition(': line')[0]}). Export it "
+                "again, or pass encoding= if its own declaration is wrong.",
+                parser.CurrentLineNumber,
+            ) from None
+
+    def _refuse_entity(self, name: str, *_: Any) -> None:
+        message = f"it defines the entity {name!r}, and entities are not expanded. Write it out."
+        raise self.source.error(message, self.parser.CurrentLineNumber)
+
+
+def id_in(element: Element, name: str) -> str | None:
+    text = element.get(name)
+    return text if text is None else clean(text)
+
+
+def descendants(element: Element, tag: str) -> Iterator[Element]:
+    """Yield the elements with this tag under any prefix."""
+    return (found for found in element.iter() if found.tag.rpartition(":")[2] == tag)
+
+
+def escaped(text: str) -> str:
+    """Make text safe between tags or in double quotes. What XML forbids becomes U+FFFD."""
+    return _FORBIDDEN.sub("\ufffd", text).translate(_ESCAPES)
