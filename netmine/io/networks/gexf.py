@@ -25,13 +25,22 @@ def read(source: Source, options: Options) -> Network:
         raise source.error("there is no <graph> in it. Export it again.")
     records = Records(document.error)
     nodes, edges = _Attributes(document, graph, "node"), _Attributes(document, graph, "edge")
+    returning = []
     for node in graph.iter("node"):
-        records.add_node(id_in(node, "id"), nodes.of(node), node)
+        name, values = id_in(node, "id"), nodes.of(node)
+        if name in records.position and "start" in values:  # it leaves, and comes back
+            earlier = records.nodes[records.position[name]]
+            earlier |= values | {"start": earlier.get("start"), "end": values.get("end")}
+            returning.append(name)
+        else:
+            records.add_node(name, values, node)
     default, directed = graph.get("defaultedgetype"), []
     for edge in graph.iter("edge"):
         records.add_edge(id_in(edge, "source"), id_in(edge, "target"), edges.of(edge), edge)
         directed.append(edge.get("type", default) in ("directed", "dir"))
     network = records.network().declare(np.array(directed, bool), default == "directed")
+    if returning:
+        network.notes.append(f"Nodes listed once for each period are merged: {some(returning, 5)}.")
     if changing := sorted(nodes.changing | edges.changing):
         network.notes.append(f"The values of {some(changing)} change in time; the last are kept.")
     return network

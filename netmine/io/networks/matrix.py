@@ -67,13 +67,13 @@ def _layout(
     matching = len(set(map(key, names)) & set(map(key, row_names)))
     labelled = names is first or not is_number(first[0])
     if labelled and 2 * matching > len(names) > 1 and len(set(row_names)) == n:
-        if any(not _are_entries([name]) for name in names) or not first[0] or names is first:
+        if not _are_entries(names) or not first[0] or names is first:
             return True, True
         if names == row_names:
             return True, True
     if _are_entries(first):
         square = len(first) == n + 1 and _is_bare_matrix([first, *below], n + 1)
-        if square and len(names) > 2 and names == row_names and first[0] not in names:
+        if square and len(names) > 3 and names == row_names and len(set(first)) == n + 1:
             return True, True  # a 0 in the corner
         return (False, False) if square else None
     if _are_entries(row_names):

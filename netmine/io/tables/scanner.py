@@ -161,25 +161,33 @@ def _integer(text: Array, start: int, end: int) -> int:
 @compiled(inline=True, allocates=False)
 def _intern(text: Array, start: int, end: int, pool: Pool, n_texts: int) -> int:
     """Return the number of a text, which is `n_texts` if it is new. A slot is always free."""
-    mixed = 0
-    for position in range(start, end):
-        mixed = (mixed ^ (mixed >> 29) ^ _at(text, position)) * 0x2545F4914F6CDD1D
-    tag, mask = (mixed >> 32) & (_LOW_HALF >> 1), len(pool.slots) - 1
+    tag, mask = _hash(text, start, end), len(pool.slots) - 1
     slot = tag & mask
     while pool.slots[slot]:
-        entry = pool.slots[slot]
-        if entry >> 32 == tag:
-            stored, position = pool.offsets[entry & _LOW_HALF], start
-            while position < end and _at(pool.characters, stored) == _at(text, position):
-                stored += 1
-                position += 1
-            if position == end and _at(pool.characters, stored) == 0:
-                return entry & _LOW_HALF
+        number = pool.slots[slot] & _LOW_HALF
+        if pool.slots[slot] >> 32 == tag and _equals(text, start, end, pool, number):
+            return number
         slot = (slot + 1) & mask
     pool.slots[slot] = tag << 32 | n_texts
     stored = pool.offsets[n_texts]
-    for position in range(start, end):
-        pool.characters[stored] = text[position]
-        stored += 1
-    pool.offsets[n_texts + 1] = stored + 1
+    for offset in range(end - start):
+        pool.characters[stored + offset] = text[start + offset]
+    pool.offsets[n_texts + 1] = stored + end - start + 1
     return n_texts
+
+
+@compiled(inline=True, allocates=False)
+def _hash(text: Array, start: int, end: int) -> int:
+    mixed = 0
+    for position in range(start, end):
+        mixed = (mixed ^ (mixed >> 29) ^ _at(text, position)) * 0x2545F4914F6CDD1D
+    return (mixed >> 32) & (_LOW_HALF >> 1)
+
+
+@compiled(inline=True, allocates=False)
+def _equals(text: Array, start: int, end: int, pool: Pool, number: int) -> bool:
+    stored = pool.offsets[number]
+    for offset in range(end - start):
+        if _at(pool.characters, stored + offset) != _at(text, start + offset):
+            return False
+    return _at(pool.characters, stored + end - start) == 0
