@@ -16,6 +16,7 @@ MOST_DIGITS = 18  # so that every integer lies below TEXT
 
 _TAB, _NEWLINE, _SPACE, _QUOTE, _MINUS, _ZERO = b'\t\n "-0'
 _LOW_HALF = 2**32 - 1
+_MULTIPLIER, _FOLD, _TAG_SHIFT = map(np.uint64, (0x9E3779B97F4A7C15, 29, 33))
 
 
 class Batch(NamedTuple):
@@ -178,10 +179,10 @@ def _intern(text: Array, start: int, end: int, pool: Pool, n_texts: int) -> int:
 
 @compiled(inline=True, allocates=False)
 def _hash(text: Array, start: int, end: int) -> int:
-    mixed = 0
+    mixed = np.uint64(0)  # unsigned, since the compiler takes signed products not to overflow
     for position in range(start, end):
-        mixed = (mixed ^ (mixed >> 29) ^ _at(text, position)) * 0x2545F4914F6CDD1D
-    return (mixed >> 32) & (_LOW_HALF >> 1)
+        mixed = (mixed ^ (mixed >> _FOLD) ^ np.uint64(_at(text, position))) * _MULTIPLIER
+    return np.int64(mixed >> _TAG_SHIFT)  # type: ignore[return-value]
 
 
 @compiled(inline=True, allocates=False)
