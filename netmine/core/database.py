@@ -150,6 +150,7 @@ class GraphDatabase:
             if self.columns is None
             else self.columns.take(chosen).reset_index(drop=True),
             member_ids=None if self.member_ids is None else self.member_ids[nodes],
+            rejected_rows=None,  # they belong to the file, not to a selection
         )
 
 

@@ -5,6 +5,7 @@ from netmine.learn.evaluation import Evaluation, evaluate, tune
 from netmine.learn.folds import make_folds
 from netmine.learn.models import GraphClassifier, GraphRegressor
 from netmine.learn.retrieval import NeighborIndex, Neighbors, top_k
+from netmine.learn.storage import load_model
 
 __all__ = [
     "Evaluation",
@@ -14,6 +15,7 @@ __all__ = [
     "Neighbors",
     "VectorKernel",
     "evaluate",
+    "load_model",
     "make_folds",
     "top_k",
     "tune",

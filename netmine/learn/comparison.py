@@ -27,6 +27,7 @@ class VectorKernel(GraphKernel):
     """
 
     node_labels = edge_labels = True  # the transformer decides what it looks at
+    pair_independent = False  # and it may learn from all training graphs, and their targets
 
     def __init__(
         self,

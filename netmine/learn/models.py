@@ -1,8 +1,10 @@
 """The classifier and the regressor for whole graphs."""
 
+import os
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
@@ -10,11 +12,16 @@ from netmine.core import DatabaseLike, GraphDatabase, InputError, as_database
 from netmine.core.arrays import Array
 from netmine.core.errors import check_choice, check_number
 from netmine.core.runner import cut, one_blas_thread, run_blocks
-from netmine.kernels import GraphKernel, OptimalAssignment
+from netmine.core.traversal import component_labels
+from netmine.kernels import GraphKernel
 from netmine.learn import calibration
+from netmine.learn.comparison import kernel_of
 from netmine.learn.design import Design, rows_of
+from netmine.learn.familiarity import nearest_similarity, unfamiliar_below
 from netmine.learn.folds import Split, deal, groups_of
+from netmine.learn.prediction import beside_input
 from netmine.learn.solvers import Solution, ridge, support_vectors
+from netmine.learn.storage import save_model
 from netmine.learn.targets import class_codes, values_of, with_targets
 
 LARGEST_KERNEL_PROBLEM = 10_000
@@ -24,9 +31,11 @@ _SCORED_AT_ONCE = 2**25  # entries of the test matrix
 class KernelModel(BaseEstimator):
     """What both models share: a score that is linear in kernel values, or in their features."""
 
-    kernel: GraphKernel | None
+    kernel: Any
     solver: str
     n_jobs: int | None
+
+    SAVED: tuple[str, ...] = ("solver_", "n_missing_", "unfamiliar_below_")
 
     def fit(self, graphs: DatabaseLike, y: Any = None) -> Self:
         """Learn from the graphs that have a target: `y`, or else the database's own."""
@@ -38,16 +47,57 @@ class KernelModel(BaseEstimator):
         self.kernel_, self.solver_ = design.kernel, design.solver
         with one_blas_thread():
             self.solution_ = self._solve(design.matrix, encoded)
-        self._calibrate(design, database, encoded)
+        groups = groups_of(database, "grouped")
+        self.unfamiliar_below_ = unfamiliar_below(self.kernel_, groups)
+        self._calibrate(design, groups, encoded)
         return self
+
+    @property
+    def reading_(self) -> dict[str, Any]:
+        """The options of `read_database` that shaped the training graphs."""
+        check_is_fitted(self, "kernel_")
+        return {k: v for k, v in self.kernel_.database_.reading.items() if k != "molecules"}
 
     def predict(self, graphs: DatabaseLike) -> Array:
         """Return each graph's class or value."""
         return self._decode(self._scores(graphs))
 
+    def predict_table(self, graphs: DatabaseLike) -> pd.DataFrame:
+        """Return a row for each input row: its own columns, and what the model says of it.
+
+        That is the `prediction`; for a class its `probability`, and each class's; the `similarity`
+        to the nearest training graph; and whether that is so low that the graph is `unfamiliar`,
+        as only 2% of the training graphs are to the others. A row that gave no graph has the
+        `reason` in place of these.
+        """
+        database = self._as_trained(graphs)
+        columns = self._described(self._scores(database))
+        similarity = nearest_similarity(self.kernel_, database)
+        columns |= {"similarity": similarity, "unfamiliar": similarity < self.unfamiliar_below_}
+        return beside_input(database, pd.DataFrame(columns))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model file for `load_model`. It holds the structures of the training graphs."""
+        save_model(self, path)
+
+    def _as_trained(self, graphs: DatabaseLike) -> GraphDatabase:
+        """Refuse molecules that keep the salts which were stripped in training."""
+        database = as_database(graphs)
+        if self.reading_.get("largest_fragment") and not database.reading.get("largest_fragment"):
+            n_parts = component_labels(database.graph).max(initial=-1) + 1
+            if n_parts > np.count_nonzero(database.sizes):
+                raise InputError(
+                    "The model learned from each molecule's largest fragment, and these have "
+                    "several. Read them with read_database(..., **model.reading_)."
+                )
+        return database
+
+    def _described(self, scores: Array) -> dict[str, Array]:
+        return {"prediction": self._decode(scores)}
+
     def _scores(self, graphs: DatabaseLike) -> Array:
         check_is_fitted(self, "solution_")
-        database = as_database(graphs)
+        database = self._as_trained(graphs)
         width = len(self.solution_.weights) if self.solver_ == "kernel" else 1
         parts = [
             self.solution_.scores(rows_of(self.kernel_, self.solver_, database[b.start : b.stop]))
@@ -57,12 +107,9 @@ class KernelModel(BaseEstimator):
 
     def _plan(self, database: GraphDatabase) -> tuple[GraphKernel, str]:
         """Return the unfitted kernel and the solver for this database, or for its folds."""
-        kernel = self.default_kernel() if self.kernel is None else self.kernel
-        if not isinstance(kernel, GraphKernel):
-            raise InputError(f"kernel must be one of netmine.kernels, not {kernel!r}.")
-        kernel = clone(kernel)
-        if self.n_jobs is not None:
-            kernel.set_params(n_jobs=self.n_jobs)
+        kernel = kernel_of(
+            self.default_kernel() if self.kernel is None else self.kernel, self.n_jobs
+        )
         if check_choice("solver", self.solver, ("auto", "kernel", "linear")) != "auto":
             return kernel, self.solver
         if len(database) <= LARGEST_KERNEL_PROBLEM:
@@ -72,7 +119,7 @@ class KernelModel(BaseEstimator):
 
     def default_kernel(self) -> GraphKernel:
         """Return the kernel that `kernel=None` stands for."""
-        return OptimalAssignment(n_iter=3, normalize="tanimoto")
+        return kernel_of(None, None)
 
     def _encode(self, targets: Array) -> Array:
         raise NotImplementedError
@@ -83,14 +130,15 @@ class KernelModel(BaseEstimator):
     def _solve(self, rows: Any, encoded: Array) -> Solution:
         raise NotImplementedError
 
-    def _calibrate(self, design: Design, database: GraphDatabase, encoded: Array) -> None:
+    def _calibrate(self, design: Design, groups: Array, encoded: Array) -> None:
         pass
 
 
 class GraphClassifier(ClassifierMixin, KernelModel):
     """A support vector machine on a graph kernel. Each class is set against the rest.
 
-    - `kernel`: by default `OptimalAssignment(n_iter=3, normalize="tanimoto")`.
+    - `kernel`: by default `OptimalAssignment(n_iter=3, normalize="tanimoto")`. A transformer such
+      as `FrequentSubgraphs` stands for the Tanimoto kernel on its vectors.
     - `C`: the cost of errors; by default 5, or 0.2 with the linear solver.
     - `class_weight`: "balanced" gives each class the same total weight; or None, or a dict.
     - `solver`: "kernel" works on the kernel matrix, and "linear" on the kernel's features, scaled
@@ -106,9 +154,11 @@ class GraphClassifier(ClassifierMixin, KernelModel):
     [1, -1]
     """
 
+    SAVED = (*KernelModel.SAVED, "classes_", "calibration_")
+
     def __init__(
         self,
-        kernel: GraphKernel | None = None,
+        kernel: Any = None,
         *,
         C: float | None = None,
         class_weight: str | dict[Any, float] | None = "balanced",
@@ -139,6 +189,13 @@ class GraphClassifier(ClassifierMixin, KernelModel):
     def _decode(self, scores: Array) -> Array:
         return self.classes_[calibration.class_scores(scores).argmax(axis=1)]
 
+    def _described(self, scores: Array) -> dict[str, Array]:
+        chances = calibration.probabilities(scores, self.calibration_)
+        chosen = calibration.class_scores(scores).argmax(axis=1)
+        columns = {"probability": chances[np.arange(len(chosen)), chosen]}
+        columns |= {f"probability_{c}": p for c, p in zip(self.classes_, chances.T, strict=True)}
+        return super()._described(scores) | columns
+
     def _solve(self, rows: Any, encoded: Array) -> Solution:
         usual = 5 if isinstance(rows, np.ndarray) else 0.2
         C = check_number("C", usual if self.C is None else self.C, strict=True)
@@ -156,11 +213,10 @@ class GraphClassifier(ClassifierMixin, KernelModel):
             costs[place] = check_number("A class weight", weight, strict=True)
         return costs[codes]
 
-    def _calibrate(self, design: Design, database: GraphDatabase, encoded: Array) -> None:
-        groups = groups_of(database, "grouped")
+    def _calibrate(self, design: Design, groups: Array, encoded: Array) -> None:
         if groups.max() < 4:
-            groups = np.arange(len(database))
-        splits = deal(groups, encoded, min(5, len(database)), self.random_state)
+            groups = np.arange(len(groups))
+        splits = deal(groups, encoded, min(5, len(groups)), self.random_state)
         data, threads = ([self], design, encoded), design.threads(self.n_jobs)
         parts = run_blocks(held_out_scores, data, splits, n_jobs=threads, description="Calibrating")
         tested = np.concatenate([test for _, test in splits])
@@ -173,7 +229,7 @@ class GraphRegressor(RegressorMixin, KernelModel):
 
     def __init__(
         self,
-        kernel: GraphKernel | None = None,
+        kernel: Any = None,
         *,
         alpha: float = 0.05,
         solver: str = "auto",
