@@ -8,7 +8,7 @@ import pandas as pd
 from netmine.core.arrays import Array, group_by
 from netmine.metrics.history import History
 
-_STEEPEST = 10.0
+_STEEPEST = 10.0  # an exponent beyond this is the likelihood running away, not a finding
 
 
 class Attachment(NamedTuple):
@@ -22,62 +22,73 @@ def attachment(history: History, directed: bool) -> Attachment:
 
     Every choice is weighed against all nodes present just before its time.
     """
-    n_edges = len(history.sources)
+    choices = _choices(history, directed)
+    exponent, information = _likeliest(choices)
+    table = _rates(choices, exponent)
+    if information < 1e-3 or abs(exponent) > _STEEPEST:
+        return Attachment(None, None, table)
+    return Attachment(exponent, information**-0.5, table)
+
+
+class _Choices(NamedTuple):
+    """A moment is a number of edges so far. Arrays by degree start at degree 1."""
+
+    edges: Array  # for each end of an edge: its edge
+    degrees: Array  # and its node's degree before that edge
+    gains: Array  # choices by the chosen node's degree
+    moments: Array  # at which there are choices
+    counts: Array  # how many at each
+
+    def over_nodes(self, by_degree: Array) -> Array:
+        """Sum a function of the degree over the nodes present, at each moment."""
+        steps = np.diff(by_degree, prepend=0)[self.degrees]
+        return np.bincount(self.edges, steps).cumsum()[self.moments - 1]
+
+
+def _choices(history: History, directed: bool) -> _Choices:
     nodes = np.column_stack([history.sources, history.targets]).ravel()
     ends, offsets = group_by(nodes, int(nodes.max()) + 1)  # each node's edges, in order
-    edges, starts = ends // 2, np.repeat(offsets[:-1], np.diff(offsets))
-    degree_after = np.arange(len(ends)) - starts + 1
-    earlier = history.earlier[edges]
-    degree_before = _run_starts((degree_after == 1) | (np.diff(earlier, prepend=-1) != 0)) - starts
-
-    # The edges that a newcomer makes in one go say nothing of its appeal, nor does sending one.
-    arriving = edges - edges[starts] == degree_after - 1
-    chosen = degree_before > 0
+    edges, places = ends // 2, np.arange(len(ends))
+    first = np.repeat(offsets[:-1], np.diff(offsets))
+    degrees, moments = places - first, history.earlier[edges]
+    new_time = (degrees == 0) | (np.diff(moments, prepend=-1) != 0)
+    degrees_then = np.maximum.accumulate(np.where(new_time, places, 0)) - first
     if directed:
-        chosen &= ends % 2 == 1
-    else:
-        other_end = np.empty(len(ends), np.int64)
-        other_end[ends ^ 1] = nodes[ends]
-        chosen &= ~(arriving & (nodes[ends] > other_end[ends]))
-    gains = np.bincount(degree_before[chosen], minlength=degree_after.max() + 1)
-    choices = np.bincount(earlier[chosen], minlength=n_edges + 1)
-    moments = np.flatnonzero(choices)
-    log_degrees = np.log(np.arange(1, len(gains)))
+        chosen = ends % 2 == 1
+    else:  # the edges that a newcomer makes in one go say nothing of its own appeal
+        in_one_go, newer = edges - edges[first] == degrees, nodes[ends] > nodes[ends ^ 1]
+        chosen = ~(in_one_go & newer)
+    chosen &= degrees_then > 0
+    gains = np.bincount(degrees_then[chosen] - 1, minlength=degrees.max() + 1)
+    return _Choices(edges, degrees, gains, *np.unique(moments[chosen], return_counts=True))
 
-    def over_nodes(by_degree: Array) -> Array:
-        """Sum a function of the degree over the nodes present, at each moment of choice."""
-        steps = np.diff(by_degree, prepend=0)[degree_after - 1]
-        return np.bincount(edges, steps, n_edges).cumsum()[moments - 1]
 
-    # Newton's method on a concave likelihood, in steps that stay between bounds on the answer.
-    exponent, low, high, information = 1.0, -1.0 - _STEEPEST, _STEEPEST + 1, 0.0
-    while high - low > 1e-9:
-        appeal = np.exp(exponent * log_degrees)
-        total = over_nodes(appeal)
-        mean, square = (over_nodes(appeal * log_degrees**power) / total for power in (1, 2))
-        slope = gains[1:] @ log_degrees - choices[moments] @ mean
-        information = choices[moments] @ (square - mean**2)
-        if information < 1e-6 or abs(slope) < 1e-7 * information:
-            break
+def _likeliest(choices: _Choices) -> tuple[float, float]:
+    """Return the exponent and its Fisher information, by Newton steps kept between bounds."""
+    logs = np.log(np.arange(len(choices.gains)) + 1)
+    exponent, low, high = 1.0, -_STEEPEST - 1, _STEEPEST + 1
+    while True:
+        appeal = np.exp(exponent * logs)
+        total, first, second = (choices.over_nodes(appeal * logs**power) for power in range(3))
+        slope = float(choices.gains @ logs - choices.counts @ (first / total))
+        information = float(choices.counts @ (second / total - (first / total) ** 2))
+        if information < 1e-6 or abs(slope) < 1e-7 * information or high - low < 1e-9:
+            return exponent, information
         low, high = (exponent, high) if slope > 0 else (low, exponent)
         exponent += slope / information
         exponent = exponent if low < exponent < high else (low + high) / 2
 
-    # A degree's exposure is the choices made while a node had it, each over the total appeal.
-    remaining = np.zeros(n_edges + 1)
-    remaining[moments] = choices[moments] / total
-    remaining = remaining[::-1].cumsum()[::-1]
-    from_then_on = np.bincount(degree_after, remaining[edges + 1], len(gains) + 1)
-    exposure = -np.diff(from_then_on)
-    seen = np.flatnonzero((gains > 0) & (exposure > 0))
-    table = pd.DataFrame(
-        {"new_edges": gains[seen], "rate": gains[seen] / exposure[seen]},
-        pd.Index(seen, name="degree"),
-    )
-    if information < 1e-3 or abs(exponent) > _STEEPEST:
-        return Attachment(None, None, table)
-    return Attachment(float(exponent), float(information**-0.5), table)
 
+def _rates(choices: _Choices, exponent: float) -> pd.DataFrame:
+    """Divide each degree's gains by its exposure: the choices made while a node had it.
 
-def _run_starts(is_start: Array) -> Array:
-    return np.maximum.accumulate(np.where(is_start, np.arange(len(is_start)), 0))
+    A choice counts as 1 over the total appeal then, so rates compare with degree ** exponent.
+    """
+    degrees = np.arange(len(choices.gains)) + 1
+    shares = choices.counts / choices.over_nodes(degrees**exponent)
+    to_come = np.r_[shares[::-1].cumsum()[::-1], 0]
+    since_reached = to_come[choices.moments.searchsorted(choices.edges, side="right")]
+    exposure = -np.diff(np.bincount(choices.degrees, since_reached), append=0)
+    seen = (choices.gains > 0) & (exposure > 0)
+    columns = {"new_edges": choices.gains[seen], "rate": choices.gains[seen] / exposure[seen]}
+    return pd.DataFrame(columns, pd.Index(degrees[seen], name="degree"))

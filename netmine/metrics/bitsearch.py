@@ -36,10 +36,10 @@ class _State(NamedTuple):
     seen: Array
     fresh: Array
     arriving: Array
-    all_sources: Array  # one mask
+    alive: Array  # one mask: the sources that have a frontier
     frontier: Array
     touched: Array  # the nodes where bits may be arriving
-    lacking: Array  # holds every node that some source has yet to reach
+    lacking: Array  # holds every node that a live source may yet reach
 
 
 def search_hops(layout: Layout, sources: Array, totals: Array, histogram: Array) -> None:
@@ -60,14 +60,14 @@ def search_hops(layout: Layout, sources: Array, totals: Array, histogram: Array)
 
 @compiled(allocates=False)
 def _start(state: _State, sources: Array, start: int, stop: int) -> None:
-    store(state.all_sources, 0, nothing())
+    store(state.alive, 0, nothing())
     for node in range(start, stop):
         store(state.seen, node, nothing())
         state.lacking[node - start] = node
     for place in range(len(sources)):
         source, word, bit = sources[place], place >> 6, np.uint64(1) << np.uint64(place & 63)
         state.seen[source * WORDS + word] = state.fresh[source * WORDS + word] = bit
-        state.all_sources[word] |= bit
+        state.alive[word] |= bit
         state.frontier[place] = source
 
 
@@ -91,7 +91,7 @@ def _advance(
             node = state.frontier[place]
             frontier_arcs += forward.indptr[node + 1] - forward.indptr[node]
         work += frontier_arcs + n_frontier
-        if frontier_arcs * _PULLS_A_PUSH > lacking_arcs + n_lacking:
+        if hops and frontier_arcs * _PULLS_A_PUSH > lacking_arcs + n_lacking:
             n_touched, n_lacking, lacking_arcs = _pull(backward, state, n_lacking)
         else:
             n_touched = _push(forward, state, n_frontier)
@@ -120,10 +120,10 @@ def _push(arcs: Arcs, state: _State, n_frontier: int) -> Any:
 @compiled(inline=True, allocates=False)
 def _pull(arcs: Arcs, state: _State, n_lacking: int) -> Any:
     n_touched = n_kept = np.uint64(0)
-    kept_arcs, all_sources = 0, load(state.all_sources, 0)
+    kept_arcs, alive = 0, load(state.alive, 0)
     for place in range(np.uint64(n_lacking)):
         node = state.lacking[place]
-        missing = without(all_sources, load(state.seen, node))
+        missing = without(alive, load(state.seen, node))
         if is_empty(missing):
             continue
         bits, first, end = nothing(), arcs.indptr[node], arcs.indptr[node + 1]
@@ -132,7 +132,7 @@ def _pull(arcs: Arcs, state: _State, n_lacking: int) -> Any:
         store(state.arriving, node, bits)
         state.touched[n_touched] = state.lacking[n_kept] = node
         n_touched += np.uint64(not is_empty(bits))
-        lacks = not is_empty(without(missing, bits))
+        lacks = (first < end) & (not is_empty(without(missing, bits)))
         n_kept += np.uint64(lacks)
         kept_arcs += lacks * (end - first)
     return n_touched, np.int64(n_kept), kept_arcs
@@ -142,6 +142,7 @@ def _pull(arcs: Arcs, state: _State, n_lacking: int) -> Any:
 def _settle(state: _State, n_touched: Any, totals: Array, hops: int, n_pairs: int) -> Any:
     """Make the bits that are new to their nodes the frontier, and count them."""
     n_frontier, distance, nearness = np.uint64(0), np.float64(hops), 1 / hops
+    alive = nothing()
     for place in range(n_touched):
         node = state.touched[place]
         seen = load(state.seen, node)
@@ -152,8 +153,9 @@ def _settle(state: _State, n_touched: Any, totals: Array, hops: int, n_pairs: in
         count = size(new)
         state.frontier[n_frontier] = node
         n_frontier += np.uint64(count > 0)
-        n_pairs += count
+        n_pairs, alive = n_pairs + count, either(alive, new)
         tally(totals, node, np.float64(count), distance, nearness)
+    store(state.alive, 0, alive)
     return np.int64(n_frontier), n_pairs
 
 

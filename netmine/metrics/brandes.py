@@ -96,7 +96,7 @@ def _levels(
             frontier_arcs += forward.indptr[node + 1] - forward.indptr[node]
             arcs_left -= backward.indptr[node + 1] - backward.indptr[node]
         level_start = n_arcs
-        if frontier_arcs > arcs_left + ((end - first) if n_waiting < 0 else n_waiting):
+        if done and frontier_arcs > arcs_left + ((end - first) if n_waiting < 0 else n_waiting):
             n_waiting = _still_waiting(search, n_waiting, first, end)
             n_arcs = _list_arcs(
                 backward,
@@ -142,7 +142,7 @@ def _list_arcs(
 
 
 @compiled(inline=True, allocates=False)
-def _still_waiting(search: _Search, n_waiting: int, first: int, end: int) -> int:
+def _still_waiting(search: _Search, n_waiting: int, first: int, end: int) -> Any:
     """Keep the nodes not yet reached. A negative number says that none are listed so far."""
     if n_waiting < 0:
         n_waiting = end - first

@@ -6,7 +6,7 @@ from netmine.core.graph import Graph
 from netmine.core.traversal import UNREACHED, breadth_first, component_labels
 from netmine.metrics.masks import WIDTH
 
-_FEWEST, _MOST = 64, 8 * WIDTH
+_FEWEST, _MOST = 64, 4 * WIDTH
 
 
 def affordable_samples(graph: Graph, seconds: float) -> int | None:

@@ -88,14 +88,13 @@ def closure(graph: Graph, n_jobs: int | None) -> Closure:
     counts = np.zeros(graph.n_nodes, np.int64)
     for found in iter_blocks(_count_block, upward, blocks, n_jobs=n_jobs, description="Triangles"):
         counts += found
-    return Closure(counts, degrees * (degrees - 1) // 2)
+    return Closure(counts // 2, degrees * (degrees - 1) // 2)
 
 
 def _count_block(upward: Graph, nodes: range) -> Array:
-    n = upward.n_nodes
-    counts, marked, shared = np.zeros(n, np.int64), np.zeros(n, np.uint8), np.empty(n, np.uint32)
-    _count(upward.indptr, upward.indices, nodes.start, nodes.stop, marked, shared, counts)
-    return counts
+    cells = np.zeros(upward.n_nodes, np.int64)
+    _count(upward.indptr, upward.indices, nodes.start, nodes.stop, cells)
+    return cells
 
 
 @compiled(allocates=False)
@@ -113,31 +112,25 @@ def _point_upward(
 
 
 @compiled(allocates=False)
-def _count(
-    indptr: Array,
-    indices: Array,
-    start: int,
-    stop: int,
-    marked: Array,
-    shared: Array,
-    counts: Array,
-) -> None:
-    """Find each triangle once, from its lowest corner."""
+def _count(indptr: Array, indices: Array, start: int, stop: int, cells: Array) -> None:
+    """Find each triangle once, from its lowest corner.
+
+    A node's cell holds twice its count, plus 1 while it is a neighbour of that corner.
+    """
     for node in range(start, stop):
         first, end = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
         if end - first < 2:
             continue
         for arc in range(first, end):
-            marked[np.uint32(indices[arc])] = 1
+            cells[np.uint32(indices[arc])] += 1
         for arc in range(first, end):
-            middle, n_shared = np.uint32(indices[arc]), np.uint64(0)
+            middle, found = np.uint32(indices[arc]), 0
             for onward in range(np.uint64(indptr[middle]), np.uint64(indptr[middle + 1])):
                 top = np.uint32(indices[onward])
-                shared[n_shared] = top
-                n_shared += marked[top]
-            for place in range(n_shared):
-                counts[shared[place]] += 1
-            counts[node] += np.int64(n_shared)
-            counts[middle] += np.int64(n_shared)
+                closes = 2 * (cells[top] & 1)
+                cells[top] += closes
+                found += closes
+            cells[node] += found
+            cells[middle] += found
         for arc in range(first, end):
-            marked[np.uint32(indices[arc])] = 0
+            cells[np.uint32(indices[arc])] -= 1

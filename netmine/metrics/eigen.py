@@ -80,7 +80,7 @@ def _by_arpack(
 
 
 def _by_inverse(matrix: sparse.sparray, tol: float, max_iter: int) -> tuple[float, Array] | None:
-    """Inverse iteration with falling upper bounds as shifts (Noda, 1971), if a band holds the matrix.
+    """Inverse iteration with falling upper bounds as shifts (Noda, 1971), on a narrow band.
 
     Long, thin graphs have leading eigenvalues too close together for ARPACK, but narrow bands.
     """

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from netmine.core.arrays import Array, frozen
+from netmine.core.arrays import Array
 from netmine.core.convert import GraphLike, as_graph
 from netmine.core.edges import arcs_of, distinct_edges
 from netmine.core.errors import InputError
@@ -92,7 +92,7 @@ def closing_moments(timed: Graph, n_jobs: int | None) -> Array:
 
 
 def _closing_block(timed: Graph, nodes: range) -> Array:
-    linked_at, moments = np.full(timed.n_nodes, np.inf), frozen(timed.weights)
+    linked_at, moments = np.full(timed.n_nodes, np.inf), timed.weights
     found = np.empty(timed.indptr[nodes.stop] - timed.indptr[nodes.start])
     count = _find_closing(
         timed.indptr, timed.indices, moments, nodes.start, nodes.stop, linked_at, found

@@ -29,7 +29,7 @@ class Layout(NamedTuple):
     """
 
     forward: Graph  # its weights are the lengths, if any; its rows are not sorted
-    backward: Graph  # the same arcs turned round, without lengths
+    backward: Graph  # the arcs that may follow another, turned round and without lengths
     position: Array  # of each node of the original graph
     neighborly: Array  # all positions, component by component, near ones together
     bounds: Array  # where each component starts, and the last ends
@@ -77,14 +77,17 @@ def lay_out(graph: Graph, lengths: Array | None = None) -> Layout:
     position = np.empty(n, np.int32)
     position[order] = np.arange(n, dtype=np.int32)
     forward = _renumbered(graph, lengths, order, position)
-    backward = turned(forward) if graph.directed else forward
+    backward = _turned(forward) if graph.directed else forward
     return Layout(forward, backward, position, position[balls], offsets_of(sizes))
 
 
-def turned(graph: Graph) -> Graph:
-    """Return the bare arcs turned round."""
-    arcs, indptr = group_by(graph.indices, graph.n_nodes)
-    return Graph(indptr=indptr, indices=graph.arc_sources()[arcs], directed=True)
+def _turned(graph: Graph) -> Graph:
+    """Turn the arcs round. Those from a node that none enters serve only a search's first step."""
+    entered = np.zeros(graph.n_nodes, bool)
+    entered[graph.indices] = True
+    kept = np.repeat(entered, np.diff(graph.indptr))
+    arcs, indptr = group_by(graph.indices[kept], graph.n_nodes)
+    return Graph(indptr=indptr, indices=graph.arc_sources()[kept][arcs], directed=True)
 
 
 def _renumbered(graph: Graph, lengths: Array | None, order: Array, position: Array) -> Graph:

@@ -122,7 +122,7 @@ def rank(
         if value is not None and not set(takers) & set(names):
             raise InputError(f"{option} applies only to {', '.join(takers)}.")
     options |= {"weighted": weighted, "random_state": random_state, "n_jobs": n_jobs}
-    columns = {}
+    columns: dict[Any, pd.Series] = {}
     for name in names:
         measure, taken = _MEASURES[name]
         found = measure(graph, **{option: options[option] for option in taken})

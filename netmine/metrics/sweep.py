@@ -53,7 +53,9 @@ def sweep(
         histogram[: len(counts)] += counts
     occurring = np.flatnonzero(histogram)
     index = pd.Index(distances[occurring], name="distance")
-    return Sweep(*totals[layout.position].T, pd.Series(histogram[occurring], index, name="pairs"))
+    n_sources, distance, nearness, farthest = totals[layout.position].T
+    pairs = pd.Series(histogram[occurring], index, name="pairs")
+    return Sweep(n_sources, distance, nearness, farthest, pairs)
 
 
 def _search_block(layout: Layout, sources: Array) -> tuple[range, Array, Array]:

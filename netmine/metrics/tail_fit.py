@@ -28,7 +28,7 @@ def best_tail(values: Array, counts: Array, fixed_start: bool) -> Tail:
     """
     values, at_least = frozen(values, np.float64), counts[::-1].cumsum()[::-1].astype(float)
     mean_logs = (counts * np.log(values))[::-1].cumsum()[::-1] / at_least
-    n_starts = 1 if fixed_start else max(1, np.count_nonzero(at_least[:-1] >= _FEWEST))
+    n_starts = 1 if fixed_start else max(1, int((at_least[:-1] >= _FEWEST).sum()))
     starts = np.arange(n_starts)
     if n_starts > _MOST_STARTS:  # degrees hardly ever have so many values
         starts = np.unique(np.linspace(0, n_starts - 1, _MOST_STARTS).astype(np.int64))
