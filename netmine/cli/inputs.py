@@ -1,5 +1,8 @@
 """The data argument of a command, with the options for reading it."""
 
+import os
+import re
+import warnings
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +11,18 @@ from typer import Argument, Option
 
 import netmine as nm
 from netmine.cli.output import note
+
+_ROLES = ("weight", "time", "node_label", "edge_label", "target")
+_ON_DATASETS = {"directed", "weight", "node_label", "edge_label", "target"}
+_SPELLINGS = {
+    "header=True": "--header",
+    "header=False": "--no-header",
+    "directed=True": "--directed",
+    "directed=False": "--undirected",
+    "db.rejected has each with its reason": "--rejected FILE lists them with the reasons",
+    "read_database": "a command for databases, such as classify",
+    "read_graph": "a command for networks, such as describe",
+}
 
 
 @dataclass(frozen=True)
@@ -18,31 +33,52 @@ class _Input:
     header: Annotated[
         bool | None, Option("--header/--no-header", help="Whether a table has column names.")
     ] = None
+    decimal: Annotated[str | None, Option(help="The decimal mark, '.' or ',', if unclear.")] = None
+    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None
+    directed: Annotated[
+        bool | None, Option("--directed/--undirected", help="Override the file's direction.")
+    ] = None
+    node_label: Annotated[str | None, Option(help="The column of node labels, or 'none'.")] = None
+    edge_label: Annotated[str | None, Option(help="The column of edge labels, or 'none'.")] = None
 
     def _load(self, reader: Any, source: str | None, wanted: type | None, **changes: Any) -> Any:
+        """`--rejected` belongs to the data argument alone."""
+        options = self._options() | changes
+        rejected = options.pop("rejected", None) if source is None else None
+        options = {k: v for k, v in options.items() if v is not None and k != "rejected"}
         source = self.data if source is None else source
-        options = {field.name: getattr(self, field.name) for field in fields(self)[1:]} | changes
-        if Path(source).exists():
-            data = reader(source, **{k: v for k, v in options.items() if v is not None})
-        else:
-            data = nm.datasets.load(source)
-        if wanted is not None and not isinstance(data, wanted):
-            needed = "one network" if wanted is nm.Graph else "a database of graphs"
-            raise nm.InputError(f"this command needs {needed}.", file=source)
-        for text in data.notes:
-            note(text)
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                if os.path.lexists(source) or not _may_be_dataset(source, wanted, options):
+                    data = reader(source, **options)
+                else:
+                    data = _dataset(source, wanted, options)
+        except nm.InputError as error:
+            raise nm.InputError(in_command_words(str(error))) from None
+        for text in (*data.notes, *(f"Warning: {warning.message}" for warning in caught)):
+            note(in_command_words(text))
+        if rejected is not None:
+            if isinstance(data, nm.Graph):
+                raise nm.InputError("--rejected applies only to a database.", file=source)
+            nm.io.write_table(data.rejected, rejected)
         return data
+
+    def _options(self) -> dict[str, Any]:
+        options = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        options |= {name: False for name in _ROLES if options.get(name) == "none"}
+        if options.get("endpoints") is not None:
+            options["endpoints"] = options["endpoints"].split(",")
+        return options | {"largest_fragment": options.get("largest_fragment") or None}
 
 
 @dataclass(frozen=True)
 class NetworkInput(_Input):
     nodes: Annotated[Path | None, Option(help="A table with a row for each node.")] = None
-    directed: Annotated[
-        bool | None, Option("--directed/--undirected", help="Override the file's direction.")
+    endpoints: Annotated[
+        str | None, Option(help="The columns that edges join.", metavar="SOURCE,TARGET")
     ] = None
-    weight: Annotated[str | None, Option(help="The column of edge weights.")] = None
-    time: Annotated[str | None, Option(help="The column of edge times.")] = None
-    node_label: Annotated[str | None, Option(help="The column of labels to compare.")] = None
+    weight: Annotated[str | None, Option(help="The column of edge weights, or 'none'.")] = None
+    time: Annotated[str | None, Option(help="The column of edge times, or 'none'.")] = None
 
     def load(self, source: str | None = None, **changes: Any) -> Any:
         """Read the data argument, or another source with the same options, and print its notes."""
@@ -53,6 +89,12 @@ class NetworkInput(_Input):
 class DatabaseInput(_Input):
     target: Annotated[str | None, Option(help="The column of classes or values.")] = None
     smiles: Annotated[str | None, Option(help="The column of SMILES.")] = None
+    largest_fragment: Annotated[
+        bool, Option("--largest-fragment", help="Keep only the largest part of each molecule.")
+    ] = False
+    rejected: Annotated[
+        Path | None, Option(help="Write the rows that gave no molecule to this table.")
+    ] = None
 
     def load(self, source: str | None = None, **changes: Any) -> Any:
         """Read the data argument, or another source with the same options, and print its notes."""
@@ -64,3 +106,51 @@ class AnyInput(NetworkInput, DatabaseInput):
     def load(self, source: str | None = None, **changes: Any) -> Any:
         """Read a network or a database, whichever the source holds."""
         return self._load(nm.io.read, source, None, **changes)
+
+
+def in_command_words(message: str) -> str:
+    """Spell the library's reading options as those of the command line.
+
+    >>> in_command_words("Pass header=False, weight=False or node_label=.")
+    'Pass --no-header, --weight none or --node-label.'
+    """
+    for library, command in _SPELLINGS.items():
+        message = message.replace(library, command)
+
+    def spelled(found: re.Match[str]) -> str:
+        value = {"False": " none", "'": " '"}.get(found[2], "")
+        return f"--{found[1].replace('_', '-')}{value}"
+
+    names = "|".join(field.name for field in fields(AnyInput)[1:])
+    return re.sub(rf"(?<!\S)({names})=(False|'|(?=[\s.,;]|$))", spelled, message)
+
+
+def _may_be_dataset(name: str, wanted: type | None, options: dict[str, Any]) -> bool:
+    """Keep a mistyped path from starting a download. Only databases are downloaded."""
+    if name.lower() in map(str.lower, nm.datasets.BUNDLED):
+        return True
+    if not re.fullmatch(r"\w[\w-]*", name):
+        return False
+    if similar := sorted(Path().glob(f"{name}.*")):
+        raise nm.InputError(f"no such file or folder. Did you mean {similar[0]}?", file=name)
+    if wanted is nm.Graph:
+        bundled = ", ".join(other for other in nm.datasets.BUNDLED if other != "MUTAG")
+        raise nm.InputError(f"no such file or folder, and none of {bundled}.", file=name)
+    return options.keys() <= _ON_DATASETS
+
+
+def _dataset(name: str, wanted: type | None, options: dict[str, Any]) -> Any:
+    for option in sorted(options.keys() - _ON_DATASETS):
+        raise nm.InputError(f"{option}= applies only to files. Leave it out.", file=name)
+    data = nm.datasets.load(name)
+    if wanted is not None and not isinstance(data, wanted):
+        needed = "one network" if wanted is nm.Graph else "a database of graphs"
+        raise nm.InputError(f"this command needs {needed}.", file=name)
+    target = options.pop("target", None)
+    if isinstance(data, nm.Graph):
+        if target:
+            raise nm.InputError("target= applies only to a database. Leave it out.", file=name)
+        return nm.as_graph(data, **options)
+    from netmine.core.graph import column_of
+
+    return nm.as_database(data, column_of(data.table, target) if target else None, **options)

@@ -21,9 +21,12 @@ class Format(NamedTuple):
         return self.reader.startswith("databases")
 
     @property
+    def module(self) -> Any:
+        return import_module(f"netmine.io.{self.reader.partition(':')[0]}")
+
+    @property
     def read(self) -> Callable[..., Any]:
-        module, _, function = self.reader.partition(":")
-        return getattr(import_module(f"netmine.io.{module}"), function or "read")
+        return getattr(self.module, self.reader.partition(":")[2] or "read")
 
 
 _TABLE = "header decimal sheet endpoints"

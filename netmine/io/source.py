@@ -99,6 +99,12 @@ def uncompressed_name(name: str | os.PathLike[str]) -> str:
     return path.stem if path.suffix.lower() in COMPRESSIONS else path.name
 
 
+def compressed(content: bytes, name: str | os.PathLike[str]) -> bytes:
+    """Compress content if the name of its file asks for that."""
+    module = COMPRESSIONS.get(Path(name).suffix.lower())
+    return content if module is None else module.compress(content)
+
+
 def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
@@ -123,8 +129,9 @@ def opened(path: Any, encoding: str | None) -> Iterator[Source | dict[str, Sourc
 
     An archive is read in place, and one that holds a single file stands for that file.
     """
-    path = existing(path)
-    if path.is_dir():
+    if isinstance(path, Source):
+        yield path
+    elif (path := existing(path)).is_dir():
         files = {file.relative_to(path).as_posix(): file for file in path.rglob("*")}
         yield {
             name: _file(files[name], encoding) for name in _visible(files) if files[name].is_file()

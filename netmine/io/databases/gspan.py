@@ -1,6 +1,6 @@
 """gSpan's text format: `t # id`, `v id label` and `e source target label`."""
 
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,7 @@ def read(source: Source, options: Options) -> GraphDatabase:
     )
 
 
-def write(database: GraphDatabase, path: Path) -> None:
+def write(database: GraphDatabase, path: object) -> Iterator[str]:
     """Write the label 0 where there is none, since miners need one."""
     graph, offsets = database.graph, database.offsets
     sources, targets = graph.endpoints()
@@ -65,15 +65,14 @@ def write(database: GraphDatabase, path: Path) -> None:
     ends = (sources - shifts[sources]).tolist(), (targets - shifts[sources]).tolist()
     edges = [f"e {a} {b} {label}\n" for a, b, label in zip(*ends, edge_words, strict=True)]
     edge_offsets = np.searchsorted(sources, offsets)
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(f"{_DIRECTED}\n" * graph.directed)
-        for number in range(len(database)):
-            target = None if database.targets is None else database.targets[number]
-            file.write(f"t # {number}{'' if pd.isna(target) else f' {_word(target)}'}\n")
-            labels = node_words[offsets[number] : offsets[number + 1]]
-            file.writelines(f"v {node} {label}\n" for node, label in enumerate(labels))
-            file.writelines(edges[edge_offsets[number] : edge_offsets[number + 1]])
-        file.write("t # -1\n")
+    yield f"{_DIRECTED}\n" * graph.directed
+    for number in range(len(database)):
+        target = None if database.targets is None else database.targets[number]
+        yield f"t # {number}{'' if pd.isna(target) else f' {_word(target)}'}\n"
+        labels = node_words[offsets[number] : offsets[number + 1]]
+        yield from (f"v {node} {label}\n" for node, label in enumerate(labels))
+        yield from edges[edge_offsets[number] : edge_offsets[number + 1]]
+    yield "t # -1\n"
 
 
 def _word(value: Any) -> str:

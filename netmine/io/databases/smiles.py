@@ -1,8 +1,10 @@
 """Tables with a column of SMILES, and .smi files."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+import pandas as pd
 
 from netmine.core import GraphDatabase
 from netmine.core.errors import InputError, some
@@ -12,8 +14,9 @@ from netmine.io.options import Options
 from netmine.io.source import Source
 from netmine.io.tables.header import table_of, without_titles
 from netmine.io.tables.sheet import WORKBOOKS, read_sheet, sheet_of
-from netmine.io.tables.table import Table, key
+from netmine.io.tables.table import Table, distinct_names, key
 from netmine.io.tables.values import as_text, texts_of
+from netmine.io.tables.writer import table_text
 
 SMILES = ("smiles", "canonicalsmiles", "isomericsmiles", "smile", "smi")
 
@@ -124,3 +127,25 @@ def holds_molecules(source: Source, options: Options) -> bool:
         max(filter(_SHAPE.fullmatch, map(str.strip, row)), key=len, default="") for row in rows
     ]
     return any(len(text) > 3 for text in longest) and are_molecules(longest)
+
+
+def write(database: GraphDatabase, path: str | os.PathLike[str]) -> Iterator[str]:
+    table = database.table.drop(columns="line", errors="ignore")
+    if "smiles" not in table:
+        raise InputError("these graphs have no SMILES. Write a folder, .zip or .gspan.", file=path)
+    if database.targets is not None and (name := target_column(database)) not in table:
+        table[name] = database.targets
+    yield table_text(table, path)
+
+
+def target_column(database: GraphDatabase) -> str | None:
+    """Return the column that holds the targets, or a free name for them."""
+    if database.targets is None:
+        return None
+    table, targets = database.table, pd.Series(database.targets, dtype=object)
+    same = (
+        name
+        for name in table
+        if name != "line" and table[name].astype(object).fillna("").equals(targets.fillna(""))
+    )
+    return next(same, distinct_names([*table, "target"])[-1])

@@ -1,14 +1,16 @@
 """The TU Dortmund format: NAME_A.txt, NAME_graph_indicator.txt and their companions."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from netmine.core import Graph, GraphDatabase
-from netmine.core.arrays import Array, offsets_of
-from netmine.core.errors import InputError, some
+from netmine.core.arrays import Array, offsets_of, owners
+from netmine.core.errors import InputError, check_integer, some
 from netmine.core.labels import Labels
 from netmine.core.memory import require_memory
 from netmine.io.options import Options
@@ -19,7 +21,15 @@ from netmine.io.tables.table import Table, cells_table
 EDGES, MEANINGS = "_A.txt", "_meanings.json"
 
 
-def datasets_in(files: dict[str, Source]) -> list[str]:
+def file_names(name: str) -> set[str]:
+    """Return the names of all files that a dataset may have."""
+    parts = [
+        f"{item}_{kind}" for item in ("node", "edge", "graph") for kind in ("labels", "attributes")
+    ]
+    return {f"{name}_{part}.txt" for part in ("A", "graph_indicator", *parts)} | {name + MEANINGS}
+
+
+def datasets_in(files: Iterable[str]) -> list[str]:
     """Return the part that the names of each dataset's files start with."""
     ends = (EDGES, "_graph_indicator.txt")
     names = [name.removesuffix(".gz") for name in files]
@@ -32,8 +42,11 @@ def read(files: dict[str, Source], options: Options, path: object) -> GraphDatab
     table = dataset.table("graph_labels", "class").join(
         dataset.table("graph_attributes", "value"), how="outer"
     )
-    graph_of_node = _graph_of_node(dataset.cells("graph_indicator"), len(table))
-    sizes = np.bincount(graph_of_node, minlength=len(table))
+    n_graphs = len(table) or check_integer(
+        "n_graphs", dataset.meanings.get("n_graphs", 0), 0, 10**8
+    )
+    graph_of_node = _graph_of_node(dataset.cells("graph_indicator"), n_graphs)
+    sizes = np.bincount(graph_of_node, minlength=n_graphs)
     pairs = _pairs(dataset.cells("A"), graph_of_node)
     n_nodes, n_edges = len(graph_of_node), len(pairs)
     edge_columns = dataset.table("edge_attributes", "attribute", n_edges)
@@ -112,7 +125,8 @@ class _Dataset:
             return pd.DataFrame()
         table = self.columns(part, name, n_rows).frame()
         if isinstance(values := self.meanings.get(part), list) and name in table:
-            table[name] = table[name].map(dict(enumerate(values)))
+            meant = (tuple(value) if isinstance(value, list) else value for value in values)
+            table[name] = table[name].map(dict(enumerate(meant)).get)
         return table
 
     def labels(self, part: str, n_rows: int) -> Labels | None:
@@ -167,3 +181,46 @@ def _pairs(cells: Cells, graph_of_node: Array) -> Array:
         message = "this edge joins nodes of two graphs. Mend it, or the graph indicator."
         raise cells.source.error(message, cells.lines[crossing[0]])
     return pairs
+
+
+def write(database: GraphDatabase, name: str) -> dict[str, str]:
+    """Return the text of each file. Labels and classes that are no integers are numbered."""
+    graph = database.graph
+    parts = {
+        "A": np.column_stack([graph.arc_sources(), graph.indices]) + 1,
+        "graph_indicator": owners(database.offsets) + 1,
+    }
+    meanings: dict[str, Any] = {"directed": True} if graph.directed else {}
+    targets = database.targets
+    if targets is not None and targets.dtype.kind == "f" and (targets % 1 != 0).any():
+        parts["graph_attributes"], targets = targets, None
+    coded = {
+        "node_labels": graph.node_labels,
+        "edge_labels": graph.edge_labels,
+        "graph_labels": targets,
+    }
+    for part, values in coded.items():
+        if values is not None:
+            parts[part] = values = np.asarray(values)
+            if values.dtype.kind == "f" and (values % 1 == 0).all() and (abs(values) < 2**53).all():
+                parts[part] = values.astype(np.int64)
+            elif values.dtype.kind not in "iu":
+                parts[part], distinct = pd.factorize(values, use_na_sentinel=False)
+                meanings[part] = [None if x != x else x for x in distinct.tolist()]
+    if (features := graph.node_features) is not None:
+        require_memory(16 * features.shape[0] * features.shape[1], "TU", "Use another format.")
+        parts["node_attributes"] = features.toarray() if sparse.issparse(features) else features
+    if graph.weights is not None:
+        parts["edge_attributes"], meanings["weighted"] = graph.weights, True
+    elif graph.edge_columns is not None and len(graph.edge_columns.filter(regex="^attribute").T):
+        attributes = graph.edge_columns.filter(regex="^attribute").select_dtypes("number")
+        parts["edge_attributes"] = attributes.to_numpy()[graph.arc_edges]
+    if len(database) and database.targets is None and not database.sizes[-1]:
+        meanings["n_graphs"] = len(database)  # the indicator cannot show empty graphs at the end
+    files = {f"{name}_{part}.txt": _text(values) for part, values in parts.items()}
+    return files | ({name + MEANINGS: json.dumps(meanings, default=str)} if meanings else {})
+
+
+def _text(values: Array) -> str:
+    width = values.shape[1] if values.ndim == 2 else 1
+    return (", ".join(["%r"] * width) + "\n") * len(values) % tuple(values.ravel().tolist())

@@ -6,9 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from netmine.core import Graph
 from netmine.core.arrays import Array
 from netmine.core.errors import some
+from netmine.io.networks.columns import edge_table
 from netmine.io.networks.ids import id_array, numbered
 from netmine.io.networks.network import Network
 from netmine.io.options import Options
@@ -46,11 +49,10 @@ def network_of(table: Table, options: Options) -> Network:
             _separate_sides(network)
     elif snap := _SNAP.search(table.comments):
         network.directed = network.maybe_mirrored = snap[1].lower() == "directed"
-    if (name := table.find(["type"])) and (
-        directed := _gephi_types(table.columns[name])
-    ) is not None:
-        del table.columns[name]
-        network.declare(directed)
+    for name in [name for name in table.columns if key(name) == "type"][::-1]:
+        if (directed := _gephi_types(table.columns[name])) is not None:
+            del table.columns[name]
+            return network.declare(directed)
     return network
 
 
@@ -142,3 +144,22 @@ def _expand_dictionaries(table: Table) -> None:
     del table.columns["column3"]
     for name in dict.fromkeys(name for record in records for name in record):
         table.columns[name] = [record.get(name) for record in rows]
+
+
+def rows_of(graph: Graph) -> pd.DataFrame:
+    """Return a row for each edge, or for each event if there are times, with Gephi's `type`."""
+    table, events = edge_table(graph), graph.events
+    if events is not None:
+        if graph.edge_labels is not None:
+            ends = (graph.positions(events[end]).astype(np.int64) for end in ("source", "target"))
+            arcs = graph.arc_sources().astype(np.int64) << 32 | graph.indices
+            events["edge_label"] = graph.edge_labels[
+                arcs.searchsorted(next(ends) << 32 | next(ends))
+            ]
+        table = events
+    name = "Type" if "type" in table else "type"
+    table = table.rename(columns={name: f"{name}_column"})
+    table[name] = pd.Categorical.from_codes(
+        np.zeros(len(table), np.int8), pd.Index(["Directed" if graph.directed else "Undirected"])
+    )
+    return table

@@ -1,18 +1,28 @@
 """Gephi's GEXF, in all its versions."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from netmine.core import Graph
 from netmine.core.errors import some
+from netmine.io.networks.columns import (
+    Column,
+    columns_of,
+    edge_table,
+    id_texts,
+    node_table,
+    text_of,
+)
 from netmine.io.networks.network import Network
 from netmine.io.networks.records import Records
 from netmine.io.options import Options
 from netmine.io.source import Source
 from netmine.io.tables.table import key
-from netmine.io.xml_document import Document, id_in
+from netmine.io.xml_document import Document, escaped, id_in
 
 _OWN = {"label": None, "kind": None, "pid": None, "weight": "double"}
 _TIMES = ("start", "end", "timestamp")
@@ -94,3 +104,53 @@ class _Attributes:
         ):
             values.pop("label", None)
         return self.defaults | values | given
+
+
+def write(graph: Graph) -> Iterator[str]:
+    nodes = _Columns(columns_of(node_table(graph)), "node")
+    edges = _Columns(columns_of(edge_table(graph).iloc[:, 2:]), "edge")
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'
+    yield f'<graph mode="static" defaultedgetype="{"directed" if graph.directed else "undirected"}">\n'
+    yield from (*nodes.declarations(), *edges.declarations(), "<nodes>\n")
+    ids = list(map(escaped, id_texts(graph)))
+    for row, node in enumerate(ids):
+        yield f'<node id="{node}"{nodes.rest_of(row)}\n'
+    yield "</nodes>\n<edges>\n"
+    ends = (end.tolist() for end in graph.endpoints())
+    for row, (source, target) in enumerate(zip(*ends, strict=True)):
+        yield f'<edge id="{row}" source="{ids[source]}" target="{ids[target]}"{edges.rest_of(row)}\n'
+    yield "</edges>\n</graph>\n</gexf>\n"
+
+
+class _Columns:
+    """The columns of nodes or of edges. GEXF has its own place for a label and a weight."""
+
+    def __init__(self, columns: list[Column], kind: str) -> None:
+        self.kind = kind
+        weight = [column for column in columns if (kind, column.name) == ("edge", "weight")]
+        label = [column for column in columns if key(column.name) == "label"][:1]
+        self.own = weight + label
+        whole = weight + [c for c in label if (c.name, c.type) == ("label", "string")]
+        self.declared = [column for column in columns if not any(column is c for c in whole)]
+
+    def declarations(self) -> Iterator[str]:
+        if self.declared:
+            yield f'<attributes class="{self.kind}" mode="static">\n'
+            for number, (name, type_name, _) in enumerate(self.declared):
+                yield f'<attribute id="{number}" title="{escaped(name)}" type="{type_name}"/>\n'
+            yield "</attributes>\n"
+
+    def rest_of(self, row: int) -> str:
+        """Return what follows the ids in the element of a node or an edge."""
+        own = "".join(
+            f' {key(name)}="{escaped(text_of(values[row]))}"'
+            for name, _, values in self.own
+            if values[row] is not None
+        )
+        declared = "".join(
+            f'<attvalue for="{number}" value="{escaped(text_of(values[row]))}"/>'
+            for number, (_, _, values) in enumerate(self.declared)
+            if values[row] is not None
+        )
+        return f"{own}><attvalues>{declared}</attvalues></{self.kind}>" if declared else f"{own}/>"

@@ -2,15 +2,26 @@
 
 import html
 import re
+from collections.abc import Iterator
 from typing import Any
 
+from netmine.core import Graph
 from netmine.core.errors import InputError
+from netmine.io.networks.columns import (
+    Column,
+    columns_of,
+    edge_table,
+    id_texts,
+    node_table,
+)
 from netmine.io.networks.network import Network
 from netmine.io.networks.records import Records, id_values
 from netmine.io.options import Options
 from netmine.io.source import Source, line_at
 
-OWN_ID = "node_id"  # GML's ids are integers, so the writer keeps the user's here
+_OWN_ID = "netmine_id"  # GML's ids are integers, so the writer keeps any others here
+_FILLED_LABELS = "labels_are_ids"
+_NAMED = {'"': "&quot;", "&": "&amp;"}
 
 _GAP = r"\s*+(?:#.*+\s*+)*+"
 _ENTRY = re.compile(
@@ -97,13 +108,11 @@ def _network(graph: Block, records: Records) -> Network:
             add(*(None if node is None else str(node) for node in ids), fields, position)
     network = records.network(directed=directed, weight_names=("weight", "value"))
     columns = network.nodes.columns if network.nodes else {}
-    own = columns.get(OWN_ID, [None])
+    own = columns.get(_OWN_ID, [None])
     if all(type(node) in (int, float, str) for node in own) and len(set(own)) == len(own):
-        network.ids = id_values(columns.pop(OWN_ID), are_text=False)
-        if columns.get("label") == list(map(str, own)) and "labels_are_ids" in (
-            e[0] for e in graph
-        ):
-            del columns["label"]
+        network.ids = id_values(columns.pop(_OWN_ID), are_text=False)
+    if any(key == _FILLED_LABELS for key, _, _ in graph):
+        columns.pop("label", None)
     return network
 
 
@@ -120,3 +129,47 @@ def _fields(block: Block, prefix: str) -> dict[str, Any]:
             else:
                 fields[name] = [fields[name], item]
     return fields
+
+
+def write(graph: Graph) -> Iterator[str]:
+    """Write ASCII, with a label for every node, as networkx demands."""
+    nodes, numbers = columns_of(node_table(graph)), graph.node_ids.tolist()
+    yield f"graph [\n  directed {graph.directed:d}\n"
+    if not any(column.name == "label" for column in nodes):
+        yield f"  {_FILLED_LABELS} 1\n"
+        nodes.insert(0, Column("label", "string", id_texts(graph)))
+    entries = _entries(nodes, {"id", _OWN_ID})
+    if not all(type(node) is int and abs(node) < 2**31 for node in numbers):
+        own = [node if type(node) in (int, float) else str(node) for node in numbers]
+        entries.append([f" {_OWN_ID} {_spelled(node)}" for node in own])
+        numbers = list(range(graph.n_nodes))
+    for node, *rest in zip(numbers, *entries, strict=True):
+        yield f"  node [ id {node}{''.join(rest)} ]\n"
+    entries = _entries(columns_of(edge_table(graph).iloc[:, 2:]), {"source", "target"})
+    ends = (end.tolist() for end in graph.endpoints())
+    for source, target, *rest in zip(*ends, *entries, strict=True):
+        yield f"  edge [ source {numbers[source]} target {numbers[target]}{''.join(rest)} ]\n"
+    yield "]\n"
+
+
+def _entries(columns: list[Column], taken: set[str]) -> list[list[str]]:
+    entries = []
+    for column in columns:
+        name = re.sub(r"^(?![A-Za-z])", "x", re.sub(r"\W", "_", column.name, flags=re.ASCII))
+        while name in taken:
+            name += "_column"
+        taken.add(name)
+        entries.append(["" if x is None else f" {name} {_spelled(x)}" for x in column.values])
+    return entries
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, str):
+        return (
+            '"'
+            + re.sub(r'[^ -~]|["&]', lambda c: _NAMED.get(c[0]) or f"&#{ord(c[0])};", value)
+            + '"'
+        )
+    if isinstance(value, float):  # a real has a point, also before its exponent
+        return re.sub(r"^(-?\d+)e", r"\1.0e", repr(value)).replace("inf", "INF")
+    return str(int(value))

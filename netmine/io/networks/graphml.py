@@ -1,15 +1,25 @@
 """GraphML, also as Gephi, igraph and yEd write it."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from netmine.core import Graph
+from netmine.io.networks.columns import (
+    Column,
+    columns_of,
+    edge_table,
+    id_texts,
+    node_table,
+    text_of,
+)
 from netmine.io.networks.network import Network
 from netmine.io.networks.records import Records
 from netmine.io.options import Options
 from netmine.io.source import Source
-from netmine.io.xml_document import Document, descendants, id_in
+from netmine.io.xml_document import Document, descendants, escaped, id_in
 
 
 class _Key(NamedTuple):
@@ -61,3 +71,33 @@ def read(source: Source, options: Options) -> list[Network]:
     if not networks:
         raise source.error("there is no <graph> in it. Export it again.")
     return networks
+
+
+def write(graph: Graph) -> Iterator[str]:
+    nodes, edges = columns_of(node_table(graph)), columns_of(edge_table(graph).iloc[:, 2:])
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    for kind, columns in (("node", nodes), ("edge", edges)):
+        for number, column in enumerate(columns):
+            described = f'attr.name="{escaped(column.name)}" attr.type="{column.type}"'
+            yield f'<key id="{_key(kind, number, column)}" for="{kind}" {described}/>\n'
+    yield f'<graph edgedefault="{"directed" if graph.directed else "undirected"}">\n'
+    ids = list(map(escaped, id_texts(graph)))
+    for node, *data in zip(ids, *_data("node", nodes), strict=True):
+        yield f'<node id="{node}">{"".join(data)}</node>\n'
+    ends = (end.tolist() for end in graph.endpoints())
+    for source, target, *data in zip(*ends, *_data("edge", edges), strict=True):
+        yield f'<edge source="{ids[source]}" target="{ids[target]}">{"".join(data)}</edge>\n'
+    yield "</graph>\n</graphml>\n"
+
+
+def _key(kind: str, number: int, column: Column) -> str:
+    """Gephi knows a display name and a weight by the key's id."""
+    special = (kind, column.name) in (("node", "label"), ("edge", "weight"))
+    return column.name if special else f"{kind[0]}{number}"
+
+
+def _data(kind: str, columns: list[Column]) -> Iterator[list[str]]:
+    for number, column in enumerate(columns):
+        start = f'<data key="{_key(kind, number, column)}">'
+        yield ["" if x is None else f"{start}{escaped(text_of(x))}</data>" for x in column.values]

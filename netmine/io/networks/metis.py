@@ -1,7 +1,7 @@
 """The graph format of METIS and Chaco: line i lists the neighbours of node i."""
 
 import re
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ def read(source: Source, options: Options) -> Network:
     return Network(np.arange(1, n_nodes + 1), pairs, edges, nodes, directed=False, mutual=mutual)
 
 
-def write(graph: Graph, path: Path) -> None:
+def write(graph: Graph) -> Iterator[str]:
     if graph.directed:
         raise InputError("METIS cannot hold direction. Read the graph with directed=False.")
     graph = graph.without_loops()
@@ -79,12 +79,9 @@ def write(graph: Graph, path: Path) -> None:
     if graph.weights is not None:
         listed = np.column_stack([listed, graph.weights.astype(np.int64)]).ravel()
     words, bounds = list(map(str, listed.tolist())), (graph.indptr * (1 + weighted)).tolist()
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        print(*header, file=file)
-        for node, values in enumerate(own.to_numpy(np.int64).tolist()):
-            file.write(
-                " ".join([*map(str, values), *words[bounds[node] : bounds[node + 1]]]) + "\n"
-            )
+    yield " ".join(map(str, header)) + "\n"
+    for node, values in enumerate(own.to_numpy(np.int64).tolist()):
+        yield " ".join([*map(str, values), *words[bounds[node] : bounds[node + 1]]]) + "\n"
 
 
 def _are_counts(values: Any, least: int) -> bool:

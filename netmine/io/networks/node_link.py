@@ -1,10 +1,22 @@
 """Node-link JSON, as D3, networkx and Cytoscape write it, and JSON Lines with a graph a line."""
 
 import json
+import math
+from collections.abc import Iterator
 from typing import Any
 
+from scipy import sparse
+
+from netmine.core import Graph
 from netmine.core.build import checked_features
 from netmine.core.errors import InputError, some
+from netmine.core.memory import require_memory
+from netmine.io.networks.columns import (
+    Column,
+    columns_of,
+    edge_table,
+    node_table,
+)
 from netmine.io.networks.network import Network
 from netmine.io.networks.records import Records
 from netmine.io.options import Options
@@ -121,3 +133,30 @@ def _hashable(node: Any) -> Any:
     if isinstance(node, dict):
         return _hashable(node.get("id", node.get("index")))
     return tuple(map(_hashable, node)) if isinstance(node, list) else node
+
+
+def write(graph: Graph) -> Iterator[str]:
+    """Write `edges`, as networkx reads it."""
+    ids, nodes = graph.node_ids.tolist(), node_table(graph).rename(columns={"id": "id_column"})
+    columns = [Column("id", "", ids), *columns_of(nodes)]
+    if (features := graph.node_features) is not None:
+        require_memory(40 * features.shape[0] * features.shape[1], "JSON", "Use another format.")
+        rows = features.toarray() if sparse.issparse(features) else features
+        columns.append(Column("features", "", rows.tolist()))
+    ends = (
+        Column(name, "", [ids[node] for node in end.tolist()])
+        for name, end in zip(("source", "target"), graph.endpoints(), strict=True)
+    )
+    edges = [*ends, *columns_of(edge_table(graph).iloc[:, 2:])]
+    data = {"directed": graph.directed, "multigraph": False, "graph": {}}
+    data |= {"nodes": _objects(columns), "edges": _objects(edges)}
+    yield json.dumps(data, ensure_ascii=False, default=str) + "\n"
+
+
+def _objects(columns: list[Column]) -> list[dict[str, Any]]:
+    """JSON has no spelling for infinity, so that is left out like a missing value."""
+    names, absent = [column.name for column in columns], (None, math.inf, -math.inf)
+    return [
+        {name: value for name, value in zip(names, row, strict=True) if value not in absent}
+        for row in zip(*(column.values for column in columns), strict=True)
+    ]

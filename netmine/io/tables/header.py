@@ -74,7 +74,7 @@ def without_titles(
     if first:
         notes += (f"Skipped the title above line {cells.lines[first]}.",)
         cells = cells.between(first)
-    if len(remarks := _remarks(cells, width)):
+    if len(remarks := _remarks(cells, width, sheet.separator)):
         notes += (f"Skipped the comments on lines {some(cells.lines[remarks], 5)}.",)
         cells = cells.take(np.delete(np.arange(len(cells.lines)), remarks))
         if not len(cells.lines):
@@ -111,7 +111,7 @@ def _recurs(cells: Cells, row: int, text: str, above: list[list[str]]) -> bool:
     return bool(len(found)) and np.count_nonzero(below == TEXT + found[0]) > repeats
 
 
-def _remarks(cells: Cells, width: int) -> Array:
+def _remarks(cells: Cells, width: int, separator: str) -> Array:
     """Return the rows that start as comments do, and are no rows of the table."""
     joined = "\0".join(cells.texts)
     if "\0#" not in joined and "\0%" not in joined:
@@ -119,7 +119,7 @@ def _remarks(cells: Cells, width: int) -> Array:
     marks = [TEXT + i for i, text in enumerate(cells.texts) if text[:2] in ("#", "%", "# ", "% ")]
     rows = np.flatnonzero(np.isin(cells.codes[cells.offsets[:-1]], marks))
     texts = [[cell for cell in cells.row(row) if cell] for row in rows]
-    lone = [len(row) < min(width, 2) or row[0] in "#%" for row in texts]
+    lone = [len(row) < min(width, 2) or separator == " " for row in texts]
     return rows[(np.array(lone, bool) & (rows > 0)) | (cells.widths[rows] != width)]
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from netmine.core.arrays import Array
 from netmine.core.errors import InputError, some
-from netmine.io.tables import values
 from netmine.io.source import Source
+from netmine.io.tables import values
 from netmine.io.tables.cells import Cells, Texts
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from netmine.core.errors import InputError
 from netmine.io.atomic import replacing
-from netmine.io.source import uncompressed_name
+from netmine.io.source import compressed, uncompressed_name
 from netmine.io.tables.sheet import WORKBOOKS
 
 # What a spreadsheet runs as a formula, or would after losing the apostrophes. Numbers are safe.
@@ -23,11 +23,12 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     it is whole. Text that a spreadsheet would run as a formula gets a leading apostrophe, which
     netmine's readers remove.
     """
+    content = compressed(table_text(table, path).encode(errors="replace"), path)
     with replacing(path) as temporary:
-        save_table(table, temporary, path)
+        temporary.write_bytes(content)
 
 
-def save_table(table: pd.DataFrame, temporary: Path, path: str | os.PathLike[str]) -> None:
+def table_text(table: pd.DataFrame, path: str | os.PathLike[str]) -> str:
     suffix = Path(uncompressed_name(path)).suffix.lower()
     if suffix in (*WORKBOOKS, ".json", ".npy", ".npz", ".parquet", ".zip"):
         raise InputError(f"a table cannot be written as {suffix}. Use .csv or .tsv.", file=path)
@@ -37,7 +38,7 @@ def save_table(table: pd.DataFrame, temporary: Path, path: str | os.PathLike[str
             safe.isetitem(position, _guarded_column(table.iloc[:, position]))
     safe.columns = pd.Index([_guarded(name) for name in table.columns], tupleize_cols=False)
     separator = "\t" if suffix in (".tsv", ".tab") else ","
-    safe.to_csv(temporary, sep=separator, index=False, encoding="utf-8", lineterminator="\n")
+    return safe.to_csv(sep=separator, index=False, lineterminator="\n")
 
 
 def _guarded(value: Any) -> Any:
