@@ -76,7 +76,7 @@ class NetworkDescription(Description):
             figures[f"power_law_{name}"] = getattr(self.power_law, name, None)
         for column, found in figures.pop("homophily").items():
             names = ["assortativity", *([] if found.numeric else ["share_alike", "expected_share"])]
-            figures[f"homophily_of_{column}"] = {name: getattr(found, name) for name in names}
+            figures |= {f"{name}_by_{column}": getattr(found, name) for name in names}
         return figures
 
 

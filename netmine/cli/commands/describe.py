@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import netmine as nm
-from netmine.cli.inputs import AnyInput
+from netmine.cli.inputs import AnyInput, NetworkInput
 from netmine.cli.options import Jobs, Seed
 from netmine.cli.output import Output, note
 
@@ -32,13 +32,13 @@ def describe(
     if growth:
         if homophily or samples is not None:
             raise nm.InputError("--growth takes neither --homophily nor --samples.")
-        grown = nm.metrics.growth(data.load(), random_state=seed, n_jobs=jobs)
+        grown = nm.metrics.growth(NetworkInput.load(data), random_state=seed, n_jobs=jobs)
         output.show(grown.figures(), grown.snapshots, key="snapshots")
         return
     found = nm.metrics.describe(
         data.load(), columns=homophily, n_samples=samples, random_state=seed, n_jobs=jobs
     )
-    for_machines = output.as_json or output.path is not None
-    output.show(found.figures() if for_machines else found.labelled())
+    as_json = output.as_json or str(output.path).lower().endswith(".json")
+    output.show(found.figures() if as_json else found.labelled())
     for text in getattr(found, "notes", ()):
         note(text)
