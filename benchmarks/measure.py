@@ -66,7 +66,9 @@ def process(*words, **environment):
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-c", relay, sys.executable, *map(str, words)]
-    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    installed = {"PYTHONDONTWRITEBYTECODE": ""}  # as pip leaves a package: with its bytecode
+    variables = os.environ | installed | environment
+    done = subprocess.run(command, env=variables, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(done.stderr)
     printed, _, last = done.stdout.rstrip().rpartition("\n")

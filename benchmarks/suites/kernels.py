@@ -99,7 +99,7 @@ def bench_shortest_path(data):
         "Shortest path, NCI1",
         lambda: ShortestPath(**RAW).fit_transform(graphs),
         "GraKeL",
-        peer("ShortestPath", graphs),
+        peer("ShortestPath", graphs, dense=True),
         np.array_equal,
         80,
     )

@@ -11,7 +11,7 @@ from netmine.core.arrays import owners
 from netmine.core.runner import checkpoint
 from netmine.core.traversal import component_labels
 
-_NEGLIGIBLE = 1e-16
+_NEGLIGIBLE = 1e-13
 _NEAR_LIMIT = 1 - 1e-4  # nearer to divergence, the series would take a million terms
 _PATIENCE = 256
 
@@ -21,22 +21,24 @@ def total_features(database: GraphDatabase, decay: float, n_steps: int | None) -
 
     Walk totals are submultiplicative, so one negligible feature bounds all that follow.
     """
-    step = _structure(database.graph) * math.sqrt(decay)
-    walks, graph_of = np.ones(database.graph.n_nodes), owners(database.offsets)
+    step = _structure(database.graph)
+    step.data[:] = math.sqrt(decay)
+    walks, graph_of = np.ones(database.graph.n_nodes), owners(database.offsets).astype(np.intp)
     rows, values = [], []
     numbers = np.arange(len(database))
     while True:
         checkpoint()
         totals = np.bincount(graph_of, walks, len(numbers))
-        active = np.flatnonzero(totals > (_NEGLIGIBLE if n_steps is None else 0))
+        (active,) = (totals > (_NEGLIGIBLE if n_steps is None else 0)).nonzero()
         rows.append(numbers[active])
         values.append(totals[active])
         if not len(active) or len(rows) - 1 == n_steps:
             break
-        if n_steps is None and (len(rows) == _PATIENCE or totals.max() > 1e70):
+        huge = totals.max() > 1e70
+        if n_steps is None and (huge or len(rows) == _PATIENCE):
             for number in numbers[active[np.argsort(-totals[active])]].tolist():
                 _check_convergence(database[number], number, decay)
-        if totals.max() > 1e70:
+        if huge:
             raise InputError("The numbers of walks are too large. Lower decay or n_steps.")
         if len(rows) % _PATIENCE == 0:  # go on with the few that converge slowly
             kept = np.isin(graph_of, active)
