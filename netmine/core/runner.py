@@ -1,4 +1,4 @@
-"""The block runner: the one owner of threads, BLAS limits, progress and Ctrl-C."""
+"""The block runner: the one owner of threads, BLAS limits, progress, Ctrl-C and Dask."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from netmine.core.arrays import Array
+from netmine.core.cluster import on_cluster
 from netmine.core.errors import check_integer
 from netmine.core.progress import tracked
 
@@ -49,10 +50,13 @@ def run_blocks(
     blocks: Sequence[Block],
     *,
     n_jobs: int | None = None,
+    client: Any = None,
     description: str | None = None,
 ) -> list[Result]:
     """Return `function(data, block)` for each block, in order. See `iter_blocks`."""
-    return list(iter_blocks(function, data, blocks, n_jobs=n_jobs, description=description))
+    return list(
+        iter_blocks(function, data, blocks, n_jobs=n_jobs, client=client, description=description)
+    )
 
 
 def iter_blocks(
@@ -61,15 +65,21 @@ def iter_blocks(
     blocks: Sequence[Block],
     *,
     n_jobs: int | None = None,
+    client: Any = None,
     description: str | None = None,
 ) -> Iterator[Result]:
     """Yield `function(data, block)` for each block, in order, working a few blocks ahead.
 
     A block should end within a fraction of a second, or call `checkpoint` that often. One block
     runs inline, and so do runs started by a block on a worker thread.
+
+    With `client`, a Dask client or a scheduler's address, its workers run all the blocks. They get
+    a copy of `data`, and repeat the blocks of a worker that dies.
     """
     threads = min(count_threads(n_jobs), len(blocks))
-    if threads > 1:
+    if client is not None:
+        results = on_cluster(partial(_as_task, function, data), blocks, client)
+    elif threads > 1:
         results = _on_threads(function, data, blocks, threads)
     else:
         results = _inline(function, data, blocks)
@@ -116,6 +126,15 @@ def _on_threads(function: Callable[..., Any], data: Any, blocks: Sequence[Any], 
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _as_task(function: Callable[..., Any], data: Any, blocks: Sequence[Any], stop: Any) -> Any:
+    _worker.stop = stop
+    try:
+        with one_blas_thread():
+            return list(_inline(function, data, blocks))
+    finally:
+        del _worker.stop  # the thread is Dask's, and goes on to other work
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from netmine.kernels.base import GraphKernel
 from netmine.kernels.shortest_path import ShortestPath
+from netmine.kernels.stores import open_gram, write_gram
 from netmine.kernels.walks import RandomWalk
 from netmine.kernels.weisfeiler_lehman import OptimalAssignment, WeisfeilerLehman
 
@@ -19,4 +20,6 @@ __all__ = [
     "RandomWalk",
     "ShortestPath",
     "WeisfeilerLehman",
+    "open_gram",
+    "write_gram",
 ]

@@ -84,18 +84,18 @@ class GraphKernel(TransformerMixin, BaseEstimator):
         self.embedding_ = self._embed(database, fitting=True)
         return self
 
-    def fit_transform(self, graphs: DatabaseLike, y: Any = None) -> Array:
-        """Fit, and return the (n_train, n_train) matrix."""
+    def fit_transform(self, graphs: DatabaseLike, y: Any = None, *, client: Any = None) -> Array:
+        """Fit, and return the (n_train, n_train) matrix; from a Dask cluster, with `client`."""
         database = as_database(graphs)
         check_matrix_fits((len(database), len(database)), self._matrix_type())
-        return self.fit(database).gram().matrix(self.n_jobs)
+        return self.fit(database).gram().matrix(self.n_jobs, client)
 
-    def transform(self, graphs: DatabaseLike) -> Array:
-        """Return the (n_test, n_train) matrix."""
+    def transform(self, graphs: DatabaseLike, *, client: Any = None) -> Array:
+        """Return the (n_test, n_train) matrix; from a Dask cluster, with `client`."""
         check_is_fitted(self, "embedding_")
         database = as_database(graphs)
         check_matrix_fits((len(database), len(self.database_)), self._matrix_type())
-        return self.gram(database).matrix(self.n_jobs)
+        return self.gram(database).matrix(self.n_jobs, client)
 
     def gram(self, graphs: DatabaseLike | None = None) -> Gram:
         """Return the matrix of `graphs`, or of the training graphs, to compute block by block."""

@@ -10,7 +10,7 @@ from netmine.core import InputError
 from netmine.core.arrays import Array, frozen
 from netmine.core.jit import compiled
 from netmine.core.memory import require_memory
-from netmine.core.runner import BLOCK_COST, iter_blocks
+from netmine.core.runner import BLOCK_COST, checkpoint, iter_blocks, run_blocks
 
 Tile = tuple[range, range]
 
@@ -78,16 +78,32 @@ class Gram:
             for left in range(top if upper else columns.start, columns.stop, width)
         ]
 
-    def matrix(self, n_jobs: int | None = None) -> Array:
+    def block(self, block: Tile) -> Array:
+        """Return a rectangle of any size, in the matrix's type."""
+        rows, columns = block
+        values = np.empty((len(rows), len(columns)), self.dtype)
+        mirrored = self.symmetric and rows == columns
+        for tile in self.tiles(rows, columns, upper=mirrored):
+            checkpoint()
+            _place(values, tile, self.tile(tile), mirrored, corner=(rows.start, columns.start))
+        return values
+
+    def block_bytes(self, area: int) -> int:
+        """Return the memory for a block, its mirror image, and a tile with a kernel's scratch."""
+        return 2 * area * self.dtype.itemsize + 32 * min(area, _TILE_AREA)
+
+    def matrix(self, n_jobs: int | None = None, client: Any = None) -> Array:
         """Compute the whole matrix."""
         check_matrix_fits(self.shape, self.dtype)
         matrix = np.empty(self.shape, self.dtype)
         tiles = self.tiles(range(self.shape[0]), range(self.shape[1]), upper=self.symmetric)
-        few = matrix.size * self.pairs.cost < BLOCK_COST
-        for _ in iter_blocks(
-            _fill, (self, matrix), tiles, n_jobs=1 if few else n_jobs, description="Kernel matrix"
-        ):
-            pass
+        if client is None:
+            n_jobs = 1 if matrix.size * self.pairs.cost < BLOCK_COST else n_jobs
+            run_blocks(_fill, (self, matrix), tiles, n_jobs=n_jobs, description="Kernel matrix")
+        else:
+            found = iter_blocks(Gram.tile, self, tiles, client=client, description="Kernel matrix")
+            for values, tile in zip(found, tiles, strict=True):
+                _place(matrix, tile, values, self.symmetric)
         return matrix
 
 
@@ -101,12 +117,20 @@ def check_matrix_fits(shape: tuple[int, int], dtype: np.dtype[Any]) -> None:
 
 def _fill(data: tuple[Gram, Array], tile: Tile) -> None:
     gram, matrix = data
-    values = gram.tile(tile)
-    rows, columns = (slice(part.start, part.stop) for part in tile)
-    if gram.symmetric and rows.start == columns.start:
+    _place(matrix, tile, gram.tile(tile), gram.symmetric)
+
+
+def _place(
+    matrix: Array, tile: Tile, values: Array, mirrored: bool, corner: tuple[int, int] = (0, 0)
+) -> None:
+    rows, columns = (
+        slice(part.start - first, part.stop - first)
+        for part, first in zip(tile, corner, strict=True)
+    )
+    if mirrored and rows.start == columns.start:
         _mirror_square(values)
     matrix[rows, columns] = values
-    if gram.symmetric:
+    if mirrored:
         matrix[columns, rows] = values.T
 
 

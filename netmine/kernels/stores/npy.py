@@ -1,0 +1,73 @@
+"""A matrix as one `.npy` file, which gets its header and its name last."""
+
+import glob
+import io
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from netmine.core import InputError
+from netmine.core.arrays import Array
+from netmine.core.runner import checkpoint
+from netmine.io.atomic import replacing
+from netmine.kernels.gram import Gram, Tile
+from netmine.kernels.stores.filling import Resources, explaining_failure, fill, require_disk
+from netmine.kernels.stores.grid import Grid
+
+_MOST_AREA = 4096**2  # each row of a block is one write, so wide blocks pay
+_STRIP = 64  # rows of a mirror image to gather at a time
+
+
+def write_npy(
+    path: Path, shape: tuple[int, int], dtype: Any, fitted: Callable[[], Gram], resources: Resources
+) -> int:
+    """Write the matrix that `fitted` gives, and return the number of blocks."""
+    _discard_abandoned(path.resolve())
+    require_disk(path, shape, dtype)
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": dtype.str, "fortran_order": False, "shape": shape}
+    )
+    with (
+        explaining_failure(path, "Any earlier file of that name is unchanged."),
+        replacing(path) as temporary,
+        temporary.open("wb") as file,
+    ):
+        file.truncate(header.tell() + shape[0] * shape[1] * dtype.itemsize)
+        gram = fitted()
+        grid = Grid.of(gram, resources.memory, _MOST_AREA, wide=True)
+        blocks, put = grid.blocks(), partial(_put, temporary, header.tell(), shape[1])
+        fill(gram, grid, blocks, put, resources, shared=False)
+        file.write(header.getvalue())
+        file.flush()
+        os.fsync(file.fileno())
+    return len(blocks)
+
+
+def open_npy(path: Path) -> Array:
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except ValueError:
+        raise InputError("this is not a whole .npy file of numbers.", file=path) from None
+
+
+def _discard_abandoned(path: Path) -> None:
+    """Remove what a killed run left under a temporary name, as it is as large as the matrix."""
+    for abandoned in path.parent.glob(f".partial-{'[0-9a-f]' * 8}-{glob.escape(path.name)}"):
+        abandoned.unlink(missing_ok=True)
+
+
+def _put(path: Path, start: int, n_columns: int, block: Tile, values: Array) -> None:
+    rows, columns = block
+    with path.open("r+b") as file:
+        for top in range(0, len(rows), _STRIP):
+            checkpoint()
+            strip = np.ascontiguousarray(values[top : top + _STRIP])
+            pieces = [strip] if len(columns) == n_columns else strip
+            for row, piece in zip(rows[top:], pieces, strict=False):
+                file.seek(start + (row * n_columns + columns.start) * values.itemsize)
+                file.write(piece)
