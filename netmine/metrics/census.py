@@ -64,7 +64,8 @@ def describe_database(database: GraphDatabase) -> DatabaseDescription:
         if known.dtype.kind in "iuf" and (known.nunique() > _MOST_CLASSES or (known % 1).any()):
             amounts = _spread(known.to_numpy())
         else:
-            classes = known.convert_dtypes().value_counts().to_dict()
+            counts = known.convert_dtypes().value_counts()
+            classes = dict(zip(counts.index.tolist(), counts.tolist(), strict=True))
     return DatabaseDescription(
         n_graphs=len(database),
         n_rejected_rows=len(database.rejected),

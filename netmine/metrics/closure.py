@@ -10,6 +10,7 @@ from netmine.core.convert import GraphLike, as_graph
 from netmine.core.graph import Graph
 from netmine.core.jit import compiled
 from netmine.core.runner import BLOCK_COST, cut, iter_blocks
+from netmine.metrics.degree import count_neighbors
 
 
 def triangles(graph: GraphLike, *, n_jobs: int | None = None) -> pd.Series:
@@ -77,18 +78,21 @@ class Closure(NamedTuple):
 
 
 def closure(graph: Graph, n_jobs: int | None) -> Closure:
-    graph = graph.simple()
-    degrees = np.diff(graph.indptr)
+    graph = graph.undirected()
+    degrees = count_neighbors(graph)
     # Each edge points to its end of higher degree, so no node keeps over sqrt(2m) arcs.
-    indptr, indices = np.zeros(graph.n_nodes + 1, np.int64), np.empty(graph.n_edges + 1, np.int32)
-    _point_upward(graph.indptr, graph.indices, degrees.astype(np.int32), indptr, indices)
+    indptr, indices = (
+        np.zeros(graph.n_nodes + 1, np.int64),
+        np.empty(degrees.sum() // 2 + 1, np.int32),
+    )
+    _point_upward(graph.indptr, graph.indices, degrees, indptr, indices)
     upward = Graph(indptr=indptr, indices=indices[:-1])
     kept = np.diff(indptr)
     blocks = cut(graph.n_nodes, kept * (kept + 20), max(BLOCK_COST, 20 * graph.n_nodes))
     counts = np.zeros(graph.n_nodes, np.int64)
     for found in iter_blocks(_count_block, upward, blocks, n_jobs=n_jobs, description="Triangles"):
         counts += found
-    return Closure(counts // 2, degrees * (degrees - 1) // 2)
+    return Closure(counts // 2, degrees * (degrees - np.int64(1)) // 2)
 
 
 def _count_block(upward: Graph, nodes: range) -> Array:

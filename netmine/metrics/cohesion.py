@@ -8,6 +8,7 @@ from netmine.core.convert import GraphLike, as_graph
 from netmine.core.graph import Graph
 from netmine.core.jit import compiled
 from netmine.core.traversal import component_labels
+from netmine.metrics.degree import count_neighbors
 
 
 def components(graph: GraphLike, *, strong: bool = False) -> pd.Series:
@@ -44,8 +45,8 @@ def core_numbers(graph: GraphLike) -> pd.Series:
     >>> core_numbers(Graph.from_edges([(0, 1), (1, 2), (2, 0), (2, 3)])).tolist()
     [2, 2, 2, 1]
     """
-    graph = as_graph(graph).simple()
-    degrees, cores = np.diff(graph.indptr).astype(np.int32), np.empty(graph.n_nodes, np.int64)
+    graph = as_graph(graph).undirected()
+    degrees, cores = count_neighbors(graph), np.empty(graph.n_nodes, np.int64)
     left, queue = np.arange(graph.n_nodes, dtype=np.uint32), np.empty(graph.n_nodes + 1, np.uint32)
     _peel(graph.indptr, graph.indices, degrees, left, queue, cores)
     return graph.per_node(cores, "core")

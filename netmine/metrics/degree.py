@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from netmine.core.arrays import Array
 from netmine.core.convert import GraphLike, as_graph
 from netmine.core.errors import check_choice
+from netmine.core.graph import Graph
+from netmine.core.jit import compiled
 from netmine.metrics.inputs import weights_of
 
 
@@ -13,8 +16,7 @@ def degrees(graph: GraphLike, direction: str = "all", *, weighted: bool = False)
 
     In a directed graph, `direction` is "in", "out" or "all", their sum. A self-loop has two ends.
 
-    >>> import netmine as nm
-    >>> degrees(nm.Graph.from_edges([(0, 1), (2, 1)], directed=True), "in").tolist()
+    >>> degrees(Graph.from_edges([(0, 1), (2, 1)], directed=True), "in").tolist()
     [0, 2, 0]
     """
     graph, direction = as_graph(graph), check_choice("direction", direction, ("all", "in", "out"))
@@ -33,8 +35,7 @@ def degrees(graph: GraphLike, direction: str = "all", *, weighted: bool = False)
 def degree_centrality(graph: GraphLike, direction: str = "all") -> pd.Series:
     """Return `degrees` over the number of other nodes. Weights are ignored.
 
-    >>> import netmine as nm
-    >>> degree_centrality(nm.Graph.from_edges([(0, 1), (1, 2)])).tolist()
+    >>> degree_centrality(Graph.from_edges([(0, 1), (1, 2)])).tolist()
     [0.5, 1.0, 0.5]
     """
     found = degrees(graph, direction)
@@ -44,8 +45,7 @@ def degree_centrality(graph: GraphLike, direction: str = "all") -> pd.Series:
 def degree_distribution(graph: GraphLike, direction: str = "all") -> pd.DataFrame:
     """Return, for each degree that occurs: its `nodes`, their `share`, and the share `at_least` it.
 
-    >>> import netmine as nm
-    >>> degree_distribution(nm.Graph.from_edges([(0, 1), (0, 2), (0, 3)]))
+    >>> degree_distribution(Graph.from_edges([(0, 1), (0, 2), (0, 3)]))
             nodes  share  at_least
     degree
     1           3   0.75      1.00
@@ -55,3 +55,19 @@ def degree_distribution(graph: GraphLike, direction: str = "all") -> pd.DataFram
     n = max(counts.sum(), 1)
     columns = {"nodes": counts, "share": counts / n, "at_least": counts[::-1].cumsum()[::-1] / n}
     return pd.DataFrame(columns, pd.Index(values, name="degree"))
+
+
+def count_neighbors(graph: Graph) -> Array:
+    """Return how many other nodes each node has an arc to, without a copy that lacks the loops."""
+    counts = np.empty(graph.n_nodes, np.int32)
+    _count_neighbors(graph.indptr, graph.indices, counts)
+    return counts
+
+
+@compiled(allocates=False)
+def _count_neighbors(indptr: Array, indices: Array, counts: Array) -> None:
+    for node in range(len(counts)):
+        count = 0
+        for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            count += indices[arc] != np.int32(node)
+        counts[node] = count

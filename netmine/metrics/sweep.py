@@ -35,6 +35,7 @@ def sweep(
     """Search along the arcs from these positions, or from all. Without lengths, count hops."""
     layout = lay_out(graph, lengths)
     sources = layout.in_neighborly_order(sources)
+    sources = sources[np.diff(layout.forward.indptr)[sources] > 0]
     if lengths is None:
         batches = cut(-(-len(sources) // WIDTH), 10 * layout.reach(sources[::WIDTH]), _BLOCK_COST)
         blocks = [sources[part.start * WIDTH : part.stop * WIDTH] for part in batches]
