@@ -118,9 +118,7 @@ def partition_of(graph: Graph, labels: Array, node_weights: Array | None = None)
     """Score blocks 0 to k - 1, none of them empty, of a graph that `ties_of` returned."""
     columns: dict[str, Array] = {"nodes": np.bincount(labels)}
     k = len(columns["nodes"])
-    cuts, volumes = np.zeros(k), np.zeros(k)
-    weights = frozen(np.empty(0)) if graph.weights is None else graph.weights
-    _add_up(graph.indptr, graph.indices, weights, frozen(labels, np.int32), cuts, volumes)
+    cuts, volumes = _block_sums(graph, labels, k)
     total = volumes.sum()
     conductances = np.minimum(_share(cuts, np.minimum(volumes, total - volumes)), 1)
     if node_weights is None:
@@ -139,6 +137,18 @@ def partition_of(graph: Graph, labels: Array, node_weights: Array | None = None)
     )
 
 
+def cut_of(graph: Graph, labels: Array) -> float:
+    """Return the weight of the edges between blocks."""
+    return float(_block_sums(graph, labels, int(labels.max()) + 1)[0].sum() / 2)
+
+
+def _block_sums(graph: Graph, labels: Array, k: int) -> tuple[Array, Array]:
+    cuts, volumes = np.zeros(k), np.zeros(k)
+    weights = frozen(np.empty(0)) if graph.weights is None else graph.weights
+    _add_up(graph.indptr, graph.indices, weights, frozen(labels, np.int32), cuts, volumes)
+    return cuts, volumes
+
+
 def _share(parts: Array, wholes: Array) -> Array:
     return np.divide(parts, wholes, out=np.zeros(len(parts)), where=wholes > 0)
 
@@ -148,10 +158,16 @@ def _add_up(
     indptr: Array, indices: Array, weights: Array, labels: Array, cuts: Array, volumes: Array
 ) -> None:
     for node in range(len(labels)):
-        block, leaving, degree = labels[node], 0.0, 0.0
-        for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            weight = weights[arc] if len(weights) else 1.0
-            degree += weight
-            leaving += weight * (labels[np.uint32(indices[arc])] != block)
+        block, arcs = labels[node], range(np.uint64(indptr[node]), np.uint64(indptr[node + 1]))
+        if len(weights):
+            leaving = degree = 0.0
+            for arc in arcs:
+                degree += weights[arc]
+                leaving += weights[arc] * (labels[np.uint32(indices[arc])] != block)
+        else:  # counting is several times faster
+            count = 0
+            for arc in arcs:
+                count += labels[np.uint32(indices[arc])] != block
+            leaving, degree = count, indptr[node + 1] - indptr[node]
         cuts[block] += leaving
         volumes[block] += degree
