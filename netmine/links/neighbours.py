@@ -1,0 +1,173 @@
+"""Scores from the neighbours that two nodes share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from netmine.core import Graph
+from netmine.core.arrays import Array, frozen, group_by, offsets_of
+from netmine.core.jit import compiled
+from netmine.core.runner import BLOCK_COST, cut, run_blocks
+from netmine.links.network import has_arc
+from netmine.links.ranking import Best, offer
+
+
+class _Sharing(NamedTuple):
+    indptr: Array  # unsigned, like all positions here: Numba then skips its test for negative ones
+    indices: Array
+    degrees: Array
+    worth: Array  # of each node, as a shared neighbour
+    over_union: bool
+
+
+class SharedNeighbours:
+    """The total `worth` of the shared neighbours; `over_union` divides it as Jaccard does."""
+
+    def __init__(self, graph: Graph, worth: Array, over_union: bool, n_jobs: int | None) -> None:
+        self.graph, self.n_jobs = graph, n_jobs
+        self.degrees = np.diff(graph.indptr)
+        # Multiples of 2^-44 add up exactly (to 512), so equal scores tie in any order of adding.
+        worth = frozen(np.round(worth * 2.0**44) / 2.0**44)
+        arcs = graph.indptr.view(np.uint64), graph.indices.view(np.uint32)
+        self.sharing = _Sharing(*arcs, self.degrees, worth, over_union)
+        self.block_cost = max(BLOCK_COST, 20 * graph.n_nodes)  # pays for a block's scratch space
+
+    def score(self, sources: Array, targets: Array) -> Array:
+        # Marking the longer list once serves all its pairs, and each then scans its shorter one.
+        swap = self.degrees[sources] < self.degrees[targets]
+        larger, smaller = np.where(swap, targets, sources), np.where(swap, sources, targets)
+        order = group_by(larger, self.graph.n_nodes)[0]
+        larger, smaller = larger[order].astype(np.uint32), smaller[order].astype(np.uint32)
+        blocks = cut(len(order), 40 + 2 * self.degrees[smaller], self.block_cost)
+        data = self.sharing, larger, smaller
+        scores = np.empty(len(order))
+        scores[order] = np.concatenate(run_blocks(_pair_block, data, blocks, n_jobs=self.n_jobs))
+        return scores
+
+    def best(self, nodes: Array, k: int) -> Best:
+        graph = self.graph
+        preferred = self.sharing.indices
+        if self.sharing.over_union:  # among equals, the node of lowest degree scores highest
+            by_degree = group_by(self.degrees[preferred], self.degrees.max() + 1)[0]
+            preferred = frozen(
+                preferred[group_by(graph.arc_sources(), graph.n_nodes, by_degree)[0]]
+            )
+        two_steps = np.diff(offsets_of(self.degrees[graph.indices])[graph.indptr])
+        blocks = cut(len(nodes), 50 * k + 4 * two_steps[nodes], self.block_cost)
+        data = self.sharing, preferred, nodes.astype(np.uint32), k
+        parts = run_blocks(_best_block, data, blocks, n_jobs=self.n_jobs, description="Suggesting")
+        return Best.stacked(parts)
+
+
+def common_neighbors(graph: Graph, n_jobs: int | None) -> SharedNeighbours:
+    return SharedNeighbours(graph, np.ones(graph.n_nodes), False, n_jobs)
+
+
+def jaccard(graph: Graph, n_jobs: int | None) -> SharedNeighbours:
+    return SharedNeighbours(graph, np.ones(graph.n_nodes), True, n_jobs)
+
+
+def adamic_adar(graph: Graph, n_jobs: int | None) -> SharedNeighbours:
+    return SharedNeighbours(graph, 1 / np.log(np.maximum(np.diff(graph.indptr), 2)), False, n_jobs)
+
+
+def resource_allocation(graph: Graph, n_jobs: int | None) -> SharedNeighbours:
+    return SharedNeighbours(graph, 1 / np.maximum(np.diff(graph.indptr), 1), False, n_jobs)
+
+
+def _pair_block(data: tuple[_Sharing, Array, Array], block: range) -> Array:
+    sharing, larger, smaller = data
+    part, scores = slice(block.start, block.stop), np.empty(len(block))
+    _score_pairs(sharing, larger[part], smaller[part], np.zeros(len(sharing.worth)), scores)
+    return scores
+
+
+def _best_block(data: tuple[_Sharing, Array, Array, int], block: range) -> Best:
+    sharing, preferred, nodes, k = data
+    n_nodes, best = len(sharing.worth), Best.empty(len(block), k)
+    scratch = np.zeros(n_nodes), np.empty(n_nodes + 1, np.uint32)
+    _find_best(sharing, preferred, nodes[block.start : block.stop], *scratch, best)
+    return best
+
+
+@compiled(allocates=False)
+def _score_pairs(
+    sharing: _Sharing, larger: Array, smaller: Array, marks: Array, scores: Array
+) -> None:
+    indices = sharing.indices
+    for pair in range(len(larger)):
+        node, other = larger[pair], smaller[pair]
+        if pair == 0 or node != larger[pair - 1]:
+            for arc in _arcs(sharing, node):
+                marks[indices[arc]] = sharing.worth[indices[arc]]
+        total = 0.0
+        for arc in _arcs(sharing, other):
+            total += marks[indices[arc]]
+        scores[pair] = _finished(sharing, node, other, total)
+        if pair + 1 < len(larger) and node != larger[pair + 1]:
+            _fill_around(sharing, node, marks, 0.0)
+
+
+@compiled(allocates=False)
+def _find_best(
+    sharing: _Sharing, preferred: Array, nodes: Array, totals: Array, met: Array, best: Best
+) -> None:
+    # `totals` is 0 for a node not met yet, and minus infinity for one that is no candidate.
+    for row, node in enumerate(nodes):
+        hub, n_met = _dominant_hub(sharing, node), 0
+        totals[node] = -np.inf
+        _fill_around(sharing, node, totals, -np.inf)
+        for first in _arcs(sharing, node):
+            middle = sharing.indices[first]
+            if middle != hub:
+                worth = sharing.worth[middle]
+                for second in _arcs(sharing, middle):
+                    other = sharing.indices[second]
+                    met[np.uint64(n_met)] = other
+                    n_met += totals[other] == 0
+                    totals[other] += worth
+        if hub != node:
+            # Nodes met only through the hub come best first, so the first refusal ends the scan.
+            worth = sharing.worth[hub]
+            for other in met[:n_met]:
+                totals[other] += worth * has_arc(sharing.indptr, sharing.indices, hub, other)
+            for second in _arcs(sharing, hub):
+                other = preferred[second]
+                score = _finished(sharing, node, other, worth)
+                if totals[other] == 0 and not offer(best, row, other, score):
+                    break
+        for other in met[:n_met]:
+            offer(best, row, other, _finished(sharing, node, other, totals[other]))
+            totals[other] = 0.0
+        totals[node] = 0.0
+        _fill_around(sharing, node, totals, 0.0)
+
+
+@compiled(inline=True, allocates=False)
+def _arcs(sharing: _Sharing, node: int) -> range:
+    return range(sharing.indptr[node], sharing.indptr[node + 1])
+
+
+@compiled(inline=True, allocates=False)
+def _fill_around(sharing: _Sharing, node: int, values: Array, value: float) -> None:
+    for arc in _arcs(sharing, node):
+        values[sharing.indices[arc]] = value
+
+
+@compiled(inline=True, allocates=False)
+def _finished(sharing: _Sharing, node: int, other: int, total: float) -> float:
+    if not sharing.over_union or total == 0:
+        return total
+    return total / (sharing.degrees[node] + sharing.degrees[other] - total)
+
+
+@compiled(inline=True, allocates=False)
+def _dominant_hub(sharing: _Sharing, node: int) -> int:
+    """Return the neighbour whose list is too long to scan beside all the others, or `node`."""
+    hub, longest, total = node, 0, 0
+    for arc in _arcs(sharing, node):
+        degree = sharing.degrees[sharing.indices[arc]]
+        total += degree
+        if degree > longest:
+            hub, longest = sharing.indices[arc], degree
+    return hub if longest > 16 * (total - longest) else node
