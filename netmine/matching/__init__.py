@@ -1,5 +1,10 @@
 """Match graphs: subgraph search, isomorphism, common subgraphs and edit distance."""
 
+from netmine.matching.edit.costs import EditCosts
+from netmine.matching.edit.distances import edit_distance, edit_distances
+from netmine.matching.edit.neighbors import Neighbors, nearest_neighbors, within_distance
+from netmine.matching.edit.path import EditDistance, Operation
+from netmine.matching.pairs import Distances
 from netmine.matching.subgraphs.api import (
     contains,
     count_subgraphs,
@@ -7,4 +12,18 @@ from netmine.matching.subgraphs.api import (
     occurrence_matrix,
 )
 
-__all__ = ["contains", "count_subgraphs", "find_subgraphs", "occurrence_matrix"]
+__all__ = [
+    "Distances",
+    "EditCosts",
+    "EditDistance",
+    "Neighbors",
+    "Operation",
+    "contains",
+    "count_subgraphs",
+    "edit_distance",
+    "edit_distances",
+    "find_subgraphs",
+    "nearest_neighbors",
+    "occurrence_matrix",
+    "within_distance",
+]

@@ -1,11 +1,13 @@
 """The one form in which matching sees graphs, whatever their direction, labels and loops."""
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from netmine.core.arrays import Array, frozen
+from netmine.core.bits import scramble
 from netmine.core.graph import Graph
 from netmine.core.jit import compiled
 
@@ -50,7 +52,7 @@ class Structure(NamedTuple):
         indptr, indices, relations = (array.tolist() for array in self[:3])
         return [
             dict(zip(indices[start:stop], relations[start:stop], strict=True))
-            for start, stop in zip(indptr, indptr[1:], strict=False)
+            for start, stop in itertools.pairwise(indptr)
         ]
 
 
@@ -95,3 +97,27 @@ def bag_with(bag: Any, hashed: Any) -> Any:
     """
     start = ((hashed >> np.uint64(32)) * np.uint64(60)) >> np.uint64(32)
     return bag | (bag + (np.uint64(1) << start))
+
+
+def twin_keys(graph: Structure) -> Array:
+    """Hash the nodes, so that two share a key if swapping them is an automorphism."""
+    apart, keys = np.empty((2, len(graph.nodes)), np.uint64)
+    _fill_twin_keys(graph, apart, keys)
+    keys.flags.writeable = False
+    return keys
+
+
+@compiled(allocates=False)
+def _fill_twin_keys(graph: Structure, apart: Array, keys: Array) -> None:
+    for node in range(len(keys)):
+        key = scramble(graph.nodes[node])
+        for arc in range(graph.indptr[node], graph.indptr[node + 1]):
+            key += scramble(np.int64(scramble(graph.relations[arc])) + graph.indices[arc])
+        keys[node] = apart[node] = key
+    # Adjacent twins agree once each counts itself as a neighbour.
+    for node in range(len(keys)):
+        for arc in range(graph.indptr[node], graph.indptr[node + 1]):
+            other, relation = graph.indices[arc], np.int64(scramble(graph.relations[arc]))
+            key = apart[node] + scramble(relation + node)
+            if key == apart[other] + scramble(relation + other):
+                keys[node] = key

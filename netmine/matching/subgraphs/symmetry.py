@@ -4,6 +4,7 @@ If an automorphism that fixes the nodes before i takes i to j, then j's image mu
 i's. These constraints are transitive, so each node needs only the last of them.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -50,7 +51,7 @@ def _merge_twins(pattern: _Pattern, above: list[int]) -> bool:
     twins = {key: nodes for key, nodes in classes.items() if len(nodes) > 1}
     for (color, relation, _), nodes in twins.items():
         pattern.colors[nodes[0]] = color, relation, len(nodes)
-        for earlier, node in zip(nodes, nodes[1:], strict=False):
+        for earlier, node in itertools.pairwise(nodes):
             above[node] = earlier
             del pattern.colors[node]
             for other in pattern.neighbours.pop(node):
