@@ -10,7 +10,8 @@ from netmine.core import DatabaseLike, GraphDatabase, InputError
 from netmine.core.arrays import Array
 from netmine.core.memory import available_memory, fits_in_memory
 from netmine.core.runner import count_threads
-from netmine.kernels import GraphKernel
+from netmine.kernels import GraphKernel, WeightedSum
+from netmine.kernels.base import Embedding
 
 
 class Design(NamedTuple):
@@ -42,8 +43,25 @@ def rows_of(kernel: GraphKernel, solver: str, graphs: DatabaseLike | None) -> An
     """Return the rows of any graphs under a fitted kernel; None means the training graphs."""
     if solver == "kernel":
         return kernel.gram(graphs).matrix(kernel.n_jobs)
-    embedding = kernel.embed(graphs)
-    if embedding.features is None:
+    parts = [features for _, features in linear_parts(kernel, kernel.embed(graphs))]
+    if not parts:
         raise InputError(f"{kernel!r} has no features for these graphs. Use solver='kernel'.")
-    # Tanimoto has no finite features, and the cosine is the nearest form that has.
-    return embedding.unit_features() if kernel.normalize else embedding.features
+    return parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
+
+
+def linear_parts(kernel: GraphKernel, embedding: Embedding) -> list[tuple[GraphKernel, Any]]:
+    """Return the features of a kernel, or of each kernel of a sum; nothing if some have none.
+
+    Tanimoto has no finite features, so it gets the cosine's, the nearest form that has.
+    """
+    if not isinstance(kernel, WeightedSum):
+        if embedding.features is None:
+            return []
+        return [(kernel, embedding.unit_features() if kernel.normalize else embedding.features)]
+    found = list(map(linear_parts, kernel.kernels_, embedding.other))
+    divisors = np.where(embedding.diagonal * bool(kernel.normalize) > 0, embedding.diagonal, 1)
+    return [
+        (part, sparse.diags_array(np.sqrt(weight / divisors), format="csr") @ rows)
+        for weight, parts in zip(kernel.weights_, found if all(found) else [], strict=False)
+        for part, rows in parts
+    ]

@@ -175,7 +175,7 @@ class _Study:
     def _usual_grid(self) -> Grid:
         if not isinstance(self.model, KernelModel):
             raise InputError("This model has no usual grid. Pass a dict of parameter values.")
-        usual = {
+        usual: Grid = {
             "C": [0.2, 1, 5, 25, 125],
             "alpha": [0.003, 0.01, 0.03, 0.1, 0.3, 1],
             "kernel__n_iter": [1, 2, 3, 5],

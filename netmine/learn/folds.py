@@ -1,12 +1,10 @@
 """Cut a database into folds for cross-validation."""
 
 import numpy as np
-import pandas as pd
 
 from netmine.core import DatabaseLike, GraphDatabase, InputError
 from netmine.core.arrays import Array
 from netmine.core.errors import check_choice, check_integer
-from netmine.core.progress import tracked
 from netmine.kernels.colours import stable_classes
 from netmine.learn.targets import are_values, class_codes, with_targets
 
@@ -39,7 +37,7 @@ def groups_of(database: GraphDatabase, split: str) -> Array:
     """Number the sets of graphs that must share a fold."""
     if check_choice("split", split, SPLITS) == "random":
         return np.arange(len(database))
-    return stable_classes(database) if split == "grouped" else _scaffolds(database)
+    return stable_classes(database if split == "grouped" else _scaffolds(database))
 
 
 def deal(groups: Array, strata: Array, folds: int, random_state: int) -> list[Split]:
@@ -65,17 +63,18 @@ def deal(groups: Array, strata: Array, folds: int, random_state: int) -> list[Sp
     return [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)]
 
 
-def _scaffolds(database: GraphDatabase) -> Array:
-    from rdkit import Chem, rdBase
-    from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
+def _scaffolds(database: GraphDatabase) -> GraphDatabase:
+    """Keep the rings and their linkers, which are the 2-core, and atoms double-bonded to those."""
+    from netmine.metrics import core_numbers
 
-    if "smiles" not in database.table:
+    if not database.reading.get("molecules"):
         raise InputError(
-            "A scaffold split needs molecules from SMILES or SDF. Use the grouped split."
+            "A scaffold split needs molecules from SMILES or SDF. Use a grouped split."
         )
-    with rdBase.BlockLogs():
-        molecules = map(Chem.MolFromSmiles, database.table["smiles"])
-        scaffolds = (MurckoScaffoldSmiles(mol=m) if m else "" for m in molecules)
-        return pd.factorize(np.array(list(tracked(scaffolds, len(database), "Scaffolds")), object))[
-            0
-        ]
+    graph = database.graph
+    kept = core_numbers(graph).to_numpy() >= 2
+    if graph.edge_labels is not None:
+        double = (graph.edge_labels.values.astype(str) == "double")[graph.edge_labels.codes]
+        kept[graph.indices[double & kept[graph.arc_sources()]]] = True
+    atoms = np.flatnonzero(kept)
+    return GraphDatabase(graph=graph.take(atoms), offsets=np.searchsorted(atoms, database.offsets))

@@ -36,8 +36,9 @@ def predict_held_out(
     sharing: dict[str, tuple[GraphKernel, str, dict[int, KernelModel]]] = {}
     for number, model in enumerate(map(clone, models)):
         if isinstance(model, KernelModel):
-            plan = model.set_params(n_jobs=model.n_jobs or n_jobs)._plan(database)
-            sharing.setdefault(joblib.hash(plan), (*plan, {}))[2][number] = model
+            kernel, solver = model.set_params(n_jobs=model.n_jobs or n_jobs)._plan(database)
+            key = joblib.hash((kernel, solver))
+            sharing.setdefault(key, (kernel, solver, {}))[2][number] = model
         else:
             refits = (_refit(model, database, targets, split) for split in splits)
             results[number] = list(tracked(refits, len(splits), "Folds"))

@@ -8,15 +8,16 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from netmine.core import DatabaseLike, GraphDatabase, InputError, as_database
+from netmine.core import DatabaseLike, GraphDatabase, GraphLike, InputError, as_database, as_graph
 from netmine.core.arrays import Array
-from netmine.core.errors import check_choice, check_number
+from netmine.core.errors import check_choice, check_integer, check_number
 from netmine.core.runner import cut, one_blas_thread, run_blocks
 from netmine.core.traversal import component_labels
-from netmine.kernels import GraphKernel
+from netmine.kernels import GraphKernel, OptimalAssignment, WeightedSum, WeisfeilerLehman
 from netmine.learn import calibration
 from netmine.learn.comparison import kernel_of
-from netmine.learn.design import Design, rows_of
+from netmine.learn.design import Design, linear_parts, rows_of
+from netmine.learn.explanation import Explainer, Explanation
 from netmine.learn.familiarity import nearest_similarity, unfamiliar_below
 from netmine.learn.folds import Split, deal, groups_of
 from netmine.learn.prediction import beside_input
@@ -76,6 +77,31 @@ class KernelModel(BaseEstimator):
         columns |= {"similarity": similarity, "unfamiliar": similarity < self.unfamiliar_below_}
         return beside_input(database, pd.DataFrame(columns))
 
+    def explain(self, graph: GraphLike, for_class: Any = None) -> Explanation:
+        """Split a graph's score into contributions of its substructures, and of its nodes.
+
+        Each training graph's normalising denominator is held fixed, so the parts add up exactly.
+        A classifier explains the second of two classes, or the predicted one of more, unless
+        `for_class` names another.
+        """
+        one = self._as_trained([as_graph(graph)])
+        return self._explainer(for_class, one).explain(one)
+
+    def fragment_effects(self, for_class: Any = None, n_graphs: int = 150) -> pd.DataFrame:
+        """Rank fragments by their effect on `n_graphs` evenly spaced training graphs.
+
+        `contribution` is the mean where a fragment occurs, and `importance` its standard deviation
+        over all these graphs. With more than two classes, name one in `for_class`.
+        """
+        check_is_fitted(self, "solution_")
+        train = self.kernel_.database_
+        places = np.linspace(0, len(train) - 1, check_integer("n_graphs", n_graphs, low=1))
+        return self._explainer(for_class, None).effects(train[np.unique(places.astype(int))])
+
+    def _explainer(self, for_class: Any, one: GraphDatabase | None) -> Explainer:
+        check_choice("In regression, for_class", for_class, [None])
+        return Explainer(self, 0)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file for `load_model`. It holds the structures of the training graphs."""
         save_model(self, path)
@@ -115,7 +141,7 @@ class KernelModel(BaseEstimator):
         if len(database) <= LARGEST_KERNEL_PROBLEM:
             return kernel, "kernel"
         sample = clone(kernel).fit(database[:: len(database) // 100])
-        return kernel, "kernel" if sample.embed().features is None else "linear"
+        return kernel, "linear" if linear_parts(sample, sample.embed()) else "kernel"
 
     def default_kernel(self) -> GraphKernel:
         """Return the kernel that `kernel=None` stands for."""
@@ -196,6 +222,16 @@ class GraphClassifier(ClassifierMixin, KernelModel):
         columns |= {f"probability_{c}": p for c, p in zip(self.classes_, chances.T, strict=True)}
         return super()._described(scores) | columns
 
+    def _explainer(self, for_class: Any, one: GraphDatabase | None) -> Explainer:
+        classes = self.classes_.tolist()
+        if for_class is None and len(classes) == 2:
+            for_class = classes[1]
+        elif for_class is None and one is not None:
+            for_class = self.predict(one).tolist()[0]
+        place = classes.index(check_choice("for_class", for_class, classes))
+        column, sign = (0, 2 * place - 1) if len(classes) == 2 else (place, 1)
+        return Explainer(self, column, sign, for_class)
+
     def _solve(self, rows: Any, encoded: Array) -> Solution:
         usual = 5 if isinstance(rows, np.ndarray) else 0.2
         C = check_number("C", usual if self.C is None else self.C, strict=True)
@@ -225,13 +261,22 @@ class GraphClassifier(ClassifierMixin, KernelModel):
 
 
 class GraphRegressor(RegressorMixin, KernelModel):
-    """Kernel ridge regression on a graph kernel."""
+    """Kernel ridge regression on a graph kernel, with the penalty `alpha`.
+
+    The default kernel adds raw Weisfeiler-Lehman counts of one iteration to the Tanimoto form of
+    optimal assignment with two: many properties grow with size, which a normalised kernel cannot
+    follow beyond its training graphs. `solver` is as in `GraphClassifier`.
+
+    >>> model = GraphRegressor().fit(["C" * n for n in range(3, 20)], range(3, 20))
+    >>> model.predict(["C" * 30]).round().tolist()
+    [28.0]
+    """
 
     def __init__(
         self,
         kernel: Any = None,
         *,
-        alpha: float = 0.05,
+        alpha: float = 0.1,
         solver: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
@@ -239,6 +284,14 @@ class GraphRegressor(RegressorMixin, KernelModel):
         self.alpha = alpha
         self.solver = solver
         self.n_jobs = n_jobs
+
+    def default_kernel(self) -> GraphKernel:
+        """Return the kernel that `kernel=None` stands for."""
+        alike, additive = (
+            OptimalAssignment(2, normalize="tanimoto"),
+            WeisfeilerLehman(1, normalize=False),
+        )
+        return WeightedSum([alike, additive], [1, 0.02], normalize=False)
 
     def _encode(self, targets: Array) -> Array:
         return values_of(targets)

@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 import netmine as nm
 from netmine.kernels import WeisfeilerLehman
 from netmine.learn import GraphClassifier, GraphRegressor, evaluate, make_folds
+from netmine.learn.folds import groups_of
 from tests.graphs import random_graphs, renumbered
 
 MEASURES = ["accuracy", "balanced_accuracy", "roc_auc", "average_precision", "recall"]
@@ -73,9 +74,11 @@ def test_copies_cannot_lend_their_class_in_grouped_folds():
 
 
 def test_a_folds_own_classes_do_not_reach_its_tuning(mutag, monkeypatch):
-    monkeypatch.setattr("netmine.learn.evaluation.deal", lambda groups, _, folds, seed: [
-        (np.flatnonzero(groups % folds != k), np.flatnonzero(groups % folds == k)) for k in range(folds)
-    ])  # fmt: skip
+    def deal_without_classes(groups, _strata, folds, _seed):
+        inside = [groups % folds == fold for fold in range(folds)]
+        return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in inside]
+
+    monkeypatch.setattr("netmine.learn.evaluation.deal", deal_without_classes)
     grid = {"C": [0.01, 1, 100], "kernel__n_iter": [0, 2]}
     honest = evaluate(mutag, folds=3, tune=grid)
     held = (honest.predictions["fold"] == 0).to_numpy()
@@ -121,6 +124,17 @@ def test_scaffolds_stay_in_one_fold():
         evaluate(molecules([1] * 4 + [0] * 20), folds=3, split="scaffold")
     with pytest.raises(nm.InputError, match="molecules"):
         evaluate(nm.datasets.load("MUTAG"), split="scaffold")
+
+
+def test_scaffolds_agree_with_rdkit(data):
+    with pytest.warns(UserWarning, match="gave no molecule"):
+        database = nm.read_database(data / "molecules" / "BBBP.csv")
+    ours, theirs = (
+        groups_of(database, "scaffold"),
+        database.table["smiles"].map(MurckoScaffoldSmiles),
+    )
+    assert (pd.Series(ours).groupby(theirs).nunique() == 1).all()
+    assert len(set(ours)) > 0.98 * theirs.nunique()
 
 
 def test_classify_command(cli, mutag, tmp_path):
