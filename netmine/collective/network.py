@@ -1,0 +1,134 @@
+"""The edges as the methods use them: to pass values between neighbours."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from netmine.collective.known import Known
+from netmine.core import Graph
+from netmine.core.arrays import Array
+from netmine.core.runner import cut, iter_blocks
+from netmine.core.traversal import component_labels
+from netmine.metrics.inputs import strengths
+from netmine.partition.eigen import degree_scale
+from netmine.partition.inputs import ties_of
+
+
+class Operator:
+    """A sparse matrix that multiplies dense columns block by block, on threads."""
+
+    def __init__(self, matrix: Any, n_jobs: int | None) -> None:
+        matrix = sparse.csr_array(matrix)
+        self.rows = cut(matrix.shape[0], 100 * (1 + np.diff(matrix.indptr)))
+        self.blocks = [matrix[rows.start : rows.stop] for rows in self.rows]
+        self.n_rows, self.n_jobs = matrix.shape[0], n_jobs
+
+    def __matmul__(self, columns: Array) -> Array:
+        if len(self.blocks) == 1:
+            return self.blocks[0] @ columns
+        columns = np.ascontiguousarray(columns)
+        product = np.empty((self.n_rows, columns.shape[1]), columns.dtype)
+        parts = iter_blocks(_multiply, columns, self.blocks, n_jobs=self.n_jobs)
+        for rows, part in zip(self.rows, parts, strict=True):
+            product[rows.start : rows.stop] = part
+        return product
+
+
+def _multiply(columns: Array, block: Any) -> Array:
+    return block @ columns
+
+
+class Network:
+    """A graph's edges of positive weight, without self-loops. The mean weight is made 1."""
+
+    def __init__(self, graph: Graph, weighted: bool, n_jobs: int | None) -> None:
+        self.arcs = strengths(graph.without_loops(), weighted, "Classifying nodes")
+        self.ties = ties_of(self.arcs)
+        self.n_nodes, self.n_jobs = graph.n_nodes, n_jobs
+
+    @cached_property
+    def adjacency(self) -> Any:
+        """The weights, without direction."""
+        return _rescaled(self.ties.adjacency())
+
+    @cached_property
+    def degrees(self) -> Array:
+        return self.adjacency.sum(axis=1)
+
+    @cached_property
+    def averaging(self) -> Operator:
+        """Gives each node the weighted mean of its neighbours' rows."""
+        return self.averaging_by(self.adjacency)
+
+    @cached_property
+    def sides(self) -> list[Operator]:
+        """Like `averaging`, but over successors and predecessors apart if there is direction."""
+        if not self.arcs.directed:
+            return [self.averaging]
+        leaving = self.arcs.adjacency()
+        return [self.averaging_by(leaving), self.averaging_by(leaving.T)]
+
+    @cached_property
+    def normalised(self) -> Any:
+        """The weights, each divided by the square roots of both its nodes' degrees."""
+        scale = sparse.diags_array(degree_scale(self.degrees, 0))
+        return sparse.csr_array(scale @ self.adjacency @ scale)
+
+    def link_features(self, beliefs: Array, renormalise: bool = False) -> Array:
+        """Return the neighbours' mean beliefs, if wanted among only those that have any."""
+        means = [side @ beliefs for side in self.sides]
+        return np.hstack([shares_of(mean) for mean in means] if renormalise else means)
+
+    def averaging_by(self, weights: Any) -> Operator:
+        shares = sparse.csr_array(weights, copy=True)
+        shares.eliminate_zeros()
+        shares.data /= np.repeat(shares.sum(axis=1), np.diff(shares.indptr))
+        return Operator(shares.astype(np.float32), self.n_jobs)
+
+    @cached_property
+    def components(self) -> Array:
+        return component_labels(self.ties)
+
+    def joined_to(self, nodes: Array) -> Array:
+        """Tell for each node whether a path leads from it to one of these."""
+        marked = np.zeros(self.n_nodes, bool)
+        marked[self.components[nodes]] = True
+        return marked[self.components]
+
+    def unknown_joined_to(self, nodes: Array, known: Known) -> Array:
+        """Return the nodes of unknown class that have a path to one of these."""
+        wanted = self.joined_to(nodes)
+        wanted[known.nodes] = False
+        return np.flatnonzero(wanted)
+
+    def extend(self, rows: Array, reached: Array, known: Known) -> None:
+        """Give each node too far from the known ones the row of the nearest reached node."""
+        far = self.unknown_joined_to(known.nodes, known)
+        far = far[~reached[far]]
+        if len(far):
+            from scipy.sparse.csgraph import dijkstra
+
+            nearest = dijkstra(
+                self.adjacency,
+                indices=np.flatnonzero(reached),
+                unweighted=True,
+                min_only=True,
+                return_predecessors=True,
+            )[2]
+            far = far[nearest[far] >= 0]
+            rows[far] = rows[nearest[far]]
+
+
+def shares_of(rows: Array) -> Array:
+    """Scale non-negative rows to add up to 1. Rows of zeros stay so."""
+    totals = np.einsum("ij->i", rows)[:, None]
+    return rows / np.where(totals > 0, totals, 1)
+
+
+def _rescaled(matrix: Any) -> Any:
+    if matrix.nnz:
+        matrix.data = np.maximum(matrix.data / matrix.data.max(), 1e-20)  # products fit float32
+        matrix.data /= matrix.data.mean()
+    return matrix
