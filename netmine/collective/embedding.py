@@ -9,9 +9,10 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from netmine.collective.content import Content
-from netmine.collective.network import Network, Operator
+from netmine.collective.network import Network
 from netmine.core.arrays import Array
 from netmine.core.memory import require_memory
+from netmine.core.spreading import Operator
 
 _MOST_ROWS = 10_000  # for finding the principal directions
 _DAMPING, _N_STEPS = 0.85, 6

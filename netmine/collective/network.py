@@ -9,35 +9,11 @@ from scipy import sparse
 from netmine.collective.known import Known
 from netmine.core import Graph
 from netmine.core.arrays import Array
-from netmine.core.runner import cut, iter_blocks
+from netmine.core.spreading import Operator
 from netmine.core.traversal import component_labels
 from netmine.metrics.inputs import strengths
 from netmine.partition.eigen import degree_scale
 from netmine.partition.inputs import ties_of
-
-
-class Operator:
-    """A sparse matrix that multiplies dense columns block by block, on threads."""
-
-    def __init__(self, matrix: Any, n_jobs: int | None) -> None:
-        matrix = sparse.csr_array(matrix)
-        self.rows = cut(matrix.shape[0], 100 * (1 + np.diff(matrix.indptr)))
-        self.blocks = [matrix[rows.start : rows.stop] for rows in self.rows]
-        self.n_rows, self.n_jobs = matrix.shape[0], n_jobs
-
-    def __matmul__(self, columns: Array) -> Array:
-        if len(self.blocks) == 1:
-            return self.blocks[0] @ columns
-        columns = np.ascontiguousarray(columns)
-        product = np.empty((self.n_rows, columns.shape[1]), columns.dtype)
-        parts = iter_blocks(_multiply, columns, self.blocks, n_jobs=self.n_jobs)
-        for rows, part in zip(self.rows, parts, strict=True):
-            product[rows.start : rows.stop] = part
-        return product
-
-
-def _multiply(columns: Array, block: Any) -> Array:
-    return block @ columns
 
 
 class Network:

@@ -1,4 +1,4 @@
-"""Label propagation, and the linear solver that it shares with the direct spectral method."""
+"""Label propagation, and what it shares with the direct spectral method."""
 
 from functools import partial
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from netmine.collective.base import NodeClassifier, Solver
 from netmine.collective.known import Known
-from netmine.collective.network import Network, Operator, shares_of
-from netmine.core import Graph, InputError
+from netmine.collective.network import Network, shares_of
+from netmine.core import Graph
 from netmine.core.arrays import Array
 from netmine.core.errors import check_integer, check_number
+from netmine.core.spreading import first_arrivals, ratio
 
 _FAINT = 100  # times `tol`: a smaller value is mostly the solver's error
 
@@ -56,46 +57,17 @@ class LabelPropagation(NodeClassifier):
         return partial(self._propagate, Network(graph, self.weighted, self.n_jobs))
 
     def _propagate(self, network: Network, known: Known) -> Array:
-        roots = np.sqrt(network.degrees)[:, None]
         free = network.unknown_joined_to(known.nodes, known)
         chances = known.indicators(network.n_nodes)
-        steps = self.damping * network.normalised[free]
-        step = Operator(steps[:, free], self.n_jobs)
-        solved = geometric_sum(step, steps @ (roots * chances), self.tol, self.max_iter)
-        chances[free] = solved / roots[free]
+        chances[free] = first_arrivals(
+            network.adjacency, chances, free, self.damping, self.tol, self.max_iter, self.n_jobs
+        )
         return as_probabilities(chances, network, known, self.tol, self.balance)
 
 
 def check_solver(tol: float, max_iter: int) -> None:
     check_number("tol", tol, 1e-14, 1e-3)
     check_integer("max_iter", max_iter, 1)
-
-
-def geometric_sum(step: Operator, start: Array, tol: float, max_iter: int) -> Array:
-    """Solve x = step @ x + start, for a symmetric step whose eigenvalues are below 1.
-
-    This is the conjugate gradient method on all columns at once, which share each pass over the
-    edges.
-    """
-    solution, residual, direction = np.zeros(start.shape), start.copy(), start.copy()
-    squares = _dots(residual, residual)
-    goal = tol**2 * squares
-    for _ in range(max_iter):
-        if (squares <= goal).all():
-            return solution
-        product = step @ direction
-        np.subtract(direction, product, out=product)
-        lengths = _ratio(squares, _dots(direction, product))
-        product *= lengths
-        residual -= product
-        solution += np.multiply(direction, lengths, out=product)
-        squares, before = _dots(residual, residual), squares
-        direction *= _ratio(squares, before)
-        direction += residual
-    raise InputError(
-        f"The classes did not settle with max_iter={max_iter:,}, as happens on long chains. Raise "
-        "max_iter, or let the walks end sooner: lower damping, or raise mu."
-    )
 
 
 def as_probabilities(
@@ -108,15 +80,7 @@ def as_probabilities(
     scores[~reached] = 0
     if balance:
         totals = scores.sum(axis=0)
-        scores *= _ratio(known.counts, totals)
+        scores *= ratio(known.counts, totals)
     probabilities = known.clamp(shares_of(scores))
     network.extend(probabilities, reached, known)
     return probabilities
-
-
-def _dots(left: Array, right: Array) -> Array:
-    return np.einsum("ij,ij->j", left, right)
-
-
-def _ratio(above: Array, below: Array) -> Array:
-    return np.divide(above, below, out=np.zeros(len(below)), where=below > 0)

@@ -11,11 +11,12 @@ from sklearn.linear_model import LogisticRegression
 from netmine.collective.base import NodeClassifier, Solver
 from netmine.collective.known import Known
 from netmine.collective.local import LocalModel, check_classifier
-from netmine.collective.network import Network, Operator, shares_of
-from netmine.collective.propagation import as_probabilities, check_solver, geometric_sum
+from netmine.collective.network import Network, shares_of
+from netmine.collective.propagation import as_probabilities, check_solver
 from netmine.core import Graph
 from netmine.core.arrays import Array
 from netmine.core.errors import check_choice, check_integer, check_number
+from netmine.core.spreading import Operator, geometric_sum
 from netmine.partition.eigen import leading_eigenvectors, unit_rows
 from netmine.partition.inputs import generator_of
 
