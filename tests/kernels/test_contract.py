@@ -20,6 +20,13 @@ KERNELS = [
     nm.kernels.ShortestPath(),
     nm.kernels.RandomWalk(),
     nm.kernels.RandomWalk(decay=0.01, n_steps=None),
+    nm.kernels.Graphlet(),
+    nm.kernels.Graphlet(node_labels=True, edge_labels=True),
+    nm.kernels.WassersteinWL(),
+    nm.kernels.IsolationGraphKernel(n_cells=8, n_partitions=10),
+    nm.kernels.IsolationGraphKernel(n_cells=8, n_partitions=10, method="mean"),
+    nm.kernels.WeightedSum([nm.kernels.WeisfeilerLehman(), nm.kernels.ShortestPath()], [2, 1]),
+    nm.kernels.VectorKernel(nm.features.Descriptors()),
 ]
 SHAPES = [{}, {"labels": 3, "edge_labels": 2, "loops": True}, {"labels": 2, "directed": True}]
 
