@@ -21,7 +21,7 @@ from netmine.core.errors import InputError
 Work = Callable[[Sequence[Any], Any], list[Any]]  # some blocks and a stop flag, to their results
 
 # Dask spends milliseconds on a task, so one task takes as many blocks as these limits allow.
-_TASK_SECONDS, _TASK_BYTES = 0.25, 2**24
+_TASK_SECONDS, _TASK_BYTES = 0.5, 2**24
 _TASKS_AHEAD = 6  # for each thread of the cluster
 _CONNECT_SECONDS = 10
 
@@ -94,7 +94,8 @@ class _Run:
         """Keep the workers supplied with tasks, and return whether any result is still due."""
         if time.monotonic() > self.counted_at + 1:
             self._greet_workers()
-        keys, batches = [], []
+        keys: list[tuple[str, int]] = []
+        batches: list[_Parcel] = []
         room = _TASKS_AHEAD * self.n_threads - len(self.pending)
         while len(batches) < room and (left := len(self.blocks) - self.n_sent):
             size = min(self.batch_size, math.ceil(left / (2 * self.n_threads)))

@@ -54,6 +54,11 @@ class DotProducts(NamedTuple):
     def cost(self) -> float:
         return 3 + 0.04 * self.dense.shape[1] + self.train.updates
 
+    @property
+    def whole(self) -> bool:
+        """Whether the rows' features are whole numbers, whose sums do not depend on their order."""
+        return self.dense.dtype == np.float32 and not (self.rare.values % 1).any()
+
     def __call__(self, rows: range, columns: range) -> Array:
         left, right = (
             self.dense[rows.start : rows.stop],

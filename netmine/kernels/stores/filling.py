@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from netmine.core import InputError
 from netmine.core.arrays import Array
 from netmine.core.memory import available_memory
@@ -15,6 +17,8 @@ from netmine.kernels.gram import Gram, Tile
 from netmine.kernels.stores.grid import Grid, spelled
 
 Put = Callable[[Tile, Array], None]
+
+_STRIP = 64
 
 
 class Resources(NamedTuple):
@@ -41,6 +45,18 @@ def fill(
         for values, block in zip(results, blocks, strict=True):
             if here:
                 _put_images(grid, put, block, values)
+
+
+def packed(values: Array, shape: tuple[int, ...]) -> Array:
+    """Return the values row by row in memory, with NaN to fill up the shape."""
+    if values.shape == shape and values.flags.c_contiguous:
+        return values
+    result, (height, width) = np.empty(shape, values.dtype), values.shape
+    result[height:] = result[:, width:] = np.nan
+    inside = result[:height, :width]
+    for left in range(0, width, _STRIP):  # strips of a mirror image stay in the cache
+        inside[:, left : left + _STRIP] = values[:, left : left + _STRIP]
+    return result
 
 
 def require_disk(path: Path, shape: tuple[int, int], dtype: Any, present: int = 0) -> None:

@@ -11,6 +11,7 @@ from netmine.kernels.gram import Gram, Tile
 
 _LEAST_MEMORY = 100_000
 _BLOCKS_IN_BUDGET = 16
+_WIDE_HEIGHT = 32  # enough rows to pay for reading the columns' features
 _SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 
 
@@ -23,18 +24,17 @@ class Grid(NamedTuple):
 
     @classmethod
     def of(cls, gram: Gram, memory: int, most_area: int, wide: bool = False) -> "Grid":
-        """Choose blocks: square ones or, if `wide` and symmetry allows, whole rows."""
+        """Choose square blocks, which use any symmetry, or else `wide` ones, which ignore it."""
         (n_rows, n_columns), cost = gram.shape, max(gram.pairs.cost, 1)
         # Longer work has both longer blocks and more: few files, yet enough to share out.
         nanoseconds = max(BLOCK_COST, math.sqrt(1e6 * cost * n_rows * n_columns / 2))
         affordable = memory / _BLOCKS_IN_BUDGET / gram.dtype.itemsize
         area = max(1, int(min(most_area, affordable, nanoseconds / cost)))
-        if gram.symmetric:
-            height = width = _even(n_rows, math.isqrt(area))
-        else:
-            width = _even(n_columns, area if wide else area // _even(n_rows, math.isqrt(area)))
-            height = _even(n_rows, area // width)
-        return cls(gram.shape, (height, width), gram.symmetric)
+        height = _even(n_rows, min(math.isqrt(area), _WIDE_HEIGHT if wide else area))
+        if gram.symmetric and not wide:
+            return cls(gram.shape, (height, height), symmetric=True)
+        width = _even(n_columns, area // height)
+        return cls(gram.shape, (_even(n_rows, area // width), width), symmetric=False)
 
     def blocks(self) -> list[Tile]:
         """List the blocks to compute. Those below a symmetric matrix's diagonal are mirrored."""

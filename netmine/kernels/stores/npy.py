@@ -12,14 +12,15 @@ import numpy as np
 
 from netmine.core import InputError
 from netmine.core.arrays import Array
-from netmine.core.runner import checkpoint
 from netmine.io.atomic import replacing
+from netmine.kernels.dot_products import DotProducts
 from netmine.kernels.gram import Gram, Tile
-from netmine.kernels.stores.filling import Resources, explaining_failure, fill, require_disk
+from netmine.kernels.stores.filling import Resources, explaining_failure, fill, packed, require_disk
 from netmine.kernels.stores.grid import Grid
 
-_MOST_AREA = 4096**2  # each row of a block is one write, so wide blocks pay
-_STRIP = 64  # rows of a mirror image to gather at a time
+_WIDE_AREA = 2**21
+_SQUARE_AREA = 2**24  # larger, as each of its rows is a write of its own
+_MIRROR_COST = 10  # nanoseconds that a pair loses to transposing and to short, scattered writes
 
 
 def write_npy(
@@ -39,7 +40,7 @@ def write_npy(
     ):
         file.truncate(header.tell() + shape[0] * shape[1] * dtype.itemsize)
         gram = fitted()
-        grid = Grid.of(gram, resources.memory, _MOST_AREA, wide=True)
+        grid = _grid(gram, resources.memory)
         blocks, put = grid.blocks(), partial(_put, temporary, header.tell(), shape[1])
         fill(gram, grid, blocks, put, resources, shared=False)
         file.write(header.getvalue())
@@ -55,6 +56,15 @@ def open_npy(path: Path) -> Array:
         raise InputError("this is not a whole .npy file of numbers.", file=path) from None
 
 
+def _grid(gram: Gram, memory: int) -> Grid:
+    """Compute both halves of a symmetric matrix where that is quicker, and gives equal bits."""
+    pairs = gram.pairs
+    cheap = isinstance(pairs, DotProducts) and pairs.cost < _MIRROR_COST and pairs.whole
+    if cheap or not gram.symmetric:
+        return Grid.of(gram, memory, _WIDE_AREA, wide=True)
+    return Grid.of(gram, memory, _SQUARE_AREA)
+
+
 def _discard_abandoned(path: Path) -> None:
     """Remove what a killed run left under a temporary name, as it is as large as the matrix."""
     for abandoned in path.parent.glob(f".partial-{'[0-9a-f]' * 8}-{glob.escape(path.name)}"):
@@ -63,11 +73,9 @@ def _discard_abandoned(path: Path) -> None:
 
 def _put(path: Path, start: int, n_columns: int, block: Tile, values: Array) -> None:
     rows, columns = block
+    values = packed(values, values.shape)
+    pieces = [values] if len(columns) == n_columns else values
     with path.open("r+b") as file:
-        for top in range(0, len(rows), _STRIP):
-            checkpoint()
-            strip = np.ascontiguousarray(values[top : top + _STRIP])
-            pieces = [strip] if len(columns) == n_columns else strip
-            for row, piece in zip(rows[top:], pieces, strict=False):
-                file.seek(start + (row * n_columns + columns.start) * values.itemsize)
-                file.write(piece)
+        for row, piece in zip(rows, pieces, strict=False):
+            file.seek(start + (row * n_columns + columns.start) * values.itemsize)
+            file.write(piece.data)

@@ -14,7 +14,7 @@ from netmine.core import InputError
 from netmine.core.arrays import Array
 from netmine.core.runner import one_blas_thread
 from netmine.kernels.gram import Gram, Tile
-from netmine.kernels.stores.filling import Resources, explaining_failure, fill, require_disk
+from netmine.kernels.stores.filling import Resources, explaining_failure, fill, packed, require_disk
 from netmine.kernels.stores.grid import Grid
 from netmine.kernels.stores.origin import differences
 from netmine.kernels.stores.zarr_format import METADATA, Store
@@ -71,11 +71,8 @@ class _Writer(NamedTuple):
         self._publish(METADATA, self.store._replace(complete=complete).metadata())
 
     def put(self, block: Tile, values: Array) -> None:
-        shape = self.store.grid.block_shape
-        if values.shape != shape:  # Zarr's last chunks are as large as the others
-            inside, values = values, np.full(shape, np.nan, self.store.dtype)
-            values[: inside.shape[0], : inside.shape[1]] = inside
-        self._publish(self.store.chunk(block), np.ascontiguousarray(values, self.store.dtype))
+        chunk = packed(values, self.store.grid.block_shape)  # Zarr's last chunks are full too
+        self._publish(self.store.chunk(block), chunk.astype(self.store.dtype, copy=False))
 
     def _publish(self, name: str, contents: Any) -> None:
         temporary, final = self.scratch / secrets.token_hex(8), self.store.path / name
