@@ -3,5 +3,6 @@
 from netmine.learn.retrieval.exact import top_k
 from netmine.learn.retrieval.heaps import Neighbors
 from netmine.learn.retrieval.index import NeighborIndex
+from netmine.learn.retrieval.scores import RetrievalScores, retrieval_scores
 
-__all__ = ["NeighborIndex", "Neighbors", "top_k"]
+__all__ = ["NeighborIndex", "Neighbors", "RetrievalScores", "retrieval_scores", "top_k"]
