@@ -7,12 +7,13 @@ import pandas as pd
 from scipy import sparse
 
 from netmine.core.arrays import Array
-from netmine.core.edges import arcs_of, distinct_edges, first_values, is_mirrored
+from netmine.core.edges import Edges, arcs_of, distinct_edges, first_values, is_mirrored
 from netmine.core.errors import InputError, check_integer, some
 from netmine.core.labels import Labels
 from netmine.core.memory import require_memory
 
 MAX_COUNT = 2**31 - 1  # nodes and edges are numbered in int32
+MIRRORED = "Every edge is listed in both directions, and counted once."
 
 
 def checked_pairs(pairs: Any, n_nodes: int | None) -> tuple[Array, Array, int]:
@@ -65,8 +66,12 @@ def edge_fields(
     weights: Any,
     times: Any,
     columns: Any,
+    edges: Edges | None = None,
 ) -> dict[str, Any]:
-    """Merge the rows of an edge list, and return the arcs with what they carry."""
+    """Merge the rows of an edge list, and return the arcs with what they carry.
+
+    `edges` is the result of `distinct_edges`, if the caller has it already.
+    """
     labels = None if labels is None else Labels.of(labels, "edge")
     weights = None if weights is None else checked_numbers(weights, "Edge weights")
     times = None if times is None else _checked_times(times)
@@ -80,7 +85,7 @@ def edge_fields(
         events |= {} if weights is None else {"weight": weights}
         fields["event_rows"] = with_columns(pd.DataFrame(events), columns)
 
-    edges = distinct_edges(sources, targets, len(ids), directed)
+    edges = edges or distinct_edges(sources, targets, len(ids), directed)
     if labels is not None and len(clashes := edges.disagreeing_rows(labels.codes)):
         row = clashes[0]
         first = edges.first_row[edges.edge_of_row[row]]
@@ -96,7 +101,7 @@ def edge_fields(
         moments = None if times is None else pd.factorize(times)[0] + 1.0
         if is_mirrored(edges, sources, targets, weights, moments):
             counted = sources <= targets
-            fields["notes"].append("Every edge is listed in both directions, and counted once.")
+            fields["notes"].append(MIRRORED)
     n_rows = len(sources) if counted is None else np.count_nonzero(counted)
     if n_repeats := n_rows - len(edges.sources):
         kept = "their weights are added"
@@ -105,7 +110,9 @@ def edge_fields(
             counts = pd.DataFrame({name: edges.total(counted).astype(np.int64)})
             columns = counts if columns is None else columns.join(counts)
             kept = f"weight={name!r} uses their number as the weight"
-        fields["notes"].append(f"Repeated edges are merged ({n_repeats:,} rows); {kept}.")
+        fields["notes"].append(
+            f"Repeated edges are merged ({n_repeats:,} of {n_rows:,} rows); {kept}."
+        )
 
     indptr, indices, edge_of_arc = arcs_of(edges.sources, edges.targets, len(ids), directed)
     if weights is not None:

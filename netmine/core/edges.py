@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from netmine.core.arrays import Array, frozen, group_by
+from netmine.core.arrays import Array, frozen
 from netmine.core.errors import some
 from netmine.core.jit import compiled
+
+_ROW = 2**32 - 1
 
 
 class Edges(NamedTuple):
@@ -31,13 +33,26 @@ class Edges(NamedTuple):
         return np.flatnonzero(codes != codes[self.first_row][self.edge_of_row])
 
 
+class _Buckets(NamedTuple):
+    """While filling, `offsets[node + 1]` is a node's next free place; then, its bucket's end."""
+
+    offsets: Array
+    items: Array
+
+
 def distinct_edges(sources: Array, targets: Array, n_nodes: int, directed: bool) -> Edges:
     """Group the rows that name the same edge, in linear time."""
-    if not directed:
-        sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-    rows = group_by(sources, n_nodes, group_by(targets, n_nodes)[0])[0]
-    edges = Edges(*(np.empty(len(rows), np.int32) for _ in range(4)))
-    n_edges = _number_edges(frozen(sources, np.int32), frozen(targets, np.int32), rows, *edges)
+    # Two counting sorts. A row travels as `other end << 32 | row`, so nothing is looked up.
+    by_target, by_source = (
+        _Buckets(np.zeros(n_nodes + 2, np.int64), np.empty(len(sources), np.int64))
+        for _ in range(2)
+    )
+    ends = frozen(sources, np.int32), frozen(targets, np.int32)
+    _sort_by_target(*ends, bool(directed), by_target, by_source.offsets)
+    _sort_by_source(by_target, by_source)
+    del by_target
+    edges = Edges(*(np.empty(len(sources), np.int32) for _ in range(4)))
+    n_edges = _number_edges(by_source, edges)
     return Edges._make([*(column[:n_edges] for column in edges[:3]), edges.edge_of_row])
 
 
@@ -53,15 +68,13 @@ def is_mirrored(edges: Edges, sources: Array, targets: Array, *values: Array | N
     )
 
 
-def is_symmetric(sources: Array, targets: Array, n_nodes: int, weights: Array | None) -> bool:
-    """Tell whether each arc has an opposite one of the same weight."""
-    edges = distinct_edges(sources, targets, n_nodes, directed=False)
-    return bool((sources == targets).all()) or is_mirrored(edges, sources, targets, weights)
+def is_symmetric(edges: Edges, sources: Array, targets: Array, weights: Array | None) -> bool:
+    """Tell whether each undirected row has an opposite one of the same weight, or is a loop."""
+    return is_mirrored(edges, sources, targets, weights) or bool((sources == targets).all())
 
 
-def are_unequal_both_ways(sources: Array, targets: Array, n_nodes: int, weights: Array) -> bool:
-    """Tell whether some pair is listed in both directions, with different total weights."""
-    edges = distinct_edges(sources, targets, n_nodes, directed=False)
+def are_unequal_both_ways(edges: Edges, sources: Array, targets: Array, weights: Array) -> bool:
+    """Tell whether undirected rows give some edge in both directions, with unequal weights."""
     if not edges.repeated:
         return False
     rising, falling = sources < targets, sources > targets
@@ -95,22 +108,50 @@ def arcs_of(
 
 
 @compiled(allocates=False)
-def _number_edges(
-    row_sources: Array,
-    row_targets: Array,
-    sorted_rows: Array,
-    sources: Array,
-    targets: Array,
-    first_row: Array,
-    edge_of_row: Array,
-) -> int:
+def _sort_by_target(
+    sources: Array, targets: Array, directed: bool, buckets: _Buckets, source_offsets: Array
+) -> None:
+    offsets = buckets.offsets
+    for row in range(len(sources)):
+        source, target = _ends(sources[row], targets[row], directed)
+        source_offsets[source + 2] += 1
+        offsets[target + 2] += 1
+    for node in range(2, len(offsets)):
+        source_offsets[node] += source_offsets[node - 1]
+        offsets[node] += offsets[node - 1]
+    for row in range(len(sources)):
+        source, target = _ends(sources[row], targets[row], directed)
+        buckets.items[offsets[target + 1]] = source << 32 | row
+        offsets[target + 1] += 1
+
+
+@compiled(inline=True, allocates=False)
+def _ends(source: int, target: int, directed: bool) -> tuple[int, int]:
+    swap = (source ^ target) * ((source > target) > directed)  # no branch: rows come in any order
+    return source ^ swap, target ^ swap
+
+
+@compiled(allocates=False)
+def _sort_by_source(by_target: _Buckets, buckets: _Buckets) -> None:
+    for target in range(len(buckets.offsets) - 2):
+        for place in range(by_target.offsets[target], by_target.offsets[target + 1]):
+            source, row = by_target.items[place] >> 32, by_target.items[place] & _ROW
+            buckets.items[buckets.offsets[source + 1]] = target << 32 | row
+            buckets.offsets[source + 1] += 1
+
+
+@compiled(allocates=False)
+def _number_edges(by_source: _Buckets, edges: Edges) -> int:
     edge = -1
-    for row in sorted_rows:
-        source, target = row_sources[row], row_targets[row]
-        if edge < 0 or source != sources[edge] or target != targets[edge]:
-            edge += 1
-            sources[edge], targets[edge], first_row[edge] = source, target, row
-        edge_of_row[row] = edge
+    for source in range(len(by_source.offsets) - 2):
+        last = -1
+        for place in range(by_source.offsets[source], by_source.offsets[source + 1]):
+            target, row = by_source.items[place] >> 32, by_source.items[place] & _ROW
+            if target != last:
+                edge += 1
+                edges.sources[edge], edges.targets[edge] = source, target
+                edges.first_row[edge], last = row, target
+            edges.edge_of_row[row] = edge
     return edge + 1
 
 

@@ -5,6 +5,7 @@ as parsing. Bonds come as one matrix, and only the atoms that are not plain carb
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,11 @@ from netmine.core.errors import InputError
 from netmine.core.graph import Graph
 from netmine.core.labels import Labels
 from netmine.core.progress import tracked
+from netmine.core.runner import cut
 
 _BOND_ORDERS = {"single": 1.0, "aromatic": 1.5, "double": 2.0, "triple": 3.0}
 _MOST_ATOMS_FOR_MATRIX = 300
+_BATCH = 128
 
 
 class NoMolecule(InputError):
@@ -26,17 +29,25 @@ class NoMolecule(InputError):
 
 def molecule_of(item: Any) -> Any:
     """Return an RDKit molecule without hydrogen atoms, from one or from a SMILES string."""
-    from rdkit import Chem, rdBase
+    from rdkit import rdBase
 
     with rdBase.BlockLogs():
         try:
-            return from_smiles(item) if isinstance(item, str) else sanitized(Chem.Mol(item))
+            return _parsed(item)
         except NoMolecule as reason:
-            if not isinstance(item, str):
-                raise InputError(f"This is no valid molecule ({reason}).") from None
-            raise InputError(
-                f"{item!r} is not valid SMILES ({reason}). Files go to read_graph or read_database."
-            ) from None
+            raise InputError(_complaint(item, reason)) from None
+
+
+def _parsed(item: Any) -> Any:
+    from rdkit import Chem
+
+    return from_smiles(item) if isinstance(item, str) else sanitized(Chem.Mol(item))
+
+
+def _complaint(item: Any, reason: object) -> str:
+    if isinstance(item, str):
+        return f"{item!r} is not valid SMILES ({reason}). Files go to read_graph or read_database."
+    return f"This is no valid molecule ({reason})."
 
 
 def from_smiles(text: str | None) -> Any:
@@ -59,12 +70,21 @@ def sanitized(molecule: Any) -> Any:
     from rdkit import Chem
 
     try:
-        Chem.SanitizeMol(molecule)
+        Chem.SanitizeMol(molecule, _needed_steps())
     except (ValueError, RuntimeError) as error:
         raise NoMolecule(" ".join(str(error).split())) from None
     if molecule.GetNumHeavyAtoms() == molecule.GetNumAtoms():
         return molecule
     return Chem.RemoveAllHs(molecule)
+
+
+@cache
+def _needed_steps() -> int:
+    """Leave out the steps of sanitising that bear only on geometry."""
+    from rdkit import Chem
+
+    names = ["SETCONJUGATION", "SETHYBRIDIZATION", "CLEANUPCHIRALITY", "CLEANUPATROPISOMERS"]
+    return Chem.SANITIZE_ALL - sum(getattr(Chem, f"SANITIZE_{name}") for name in names)
 
 
 def largest_fragment_of(molecule: Any) -> Any:
@@ -80,7 +100,11 @@ def largest_fragment_of(molecule: Any) -> Any:
 def database_of_molecules(items: Iterable[Any]) -> GraphDatabase:
     """Label nodes by element and charge ("C", "N+", "Fe+2"), and edges by bond type."""
     items = list(items)
-    return parse_molecules(items, molecule_of)[0]
+    database, reasons = parse_molecules(items, _parsed)
+    for position, reason in reasons.items():
+        place = f"Molecule {position}: " if len(items) > 1 else ""
+        raise InputError(place + _complaint(items[position], reason))
+    return database
 
 
 def parse_molecules(
@@ -90,14 +114,17 @@ def parse_molecules(
     from rdkit import rdBase
 
     collector, reasons = _Collector(), {}
+    # Doing one thing to a batch at a time keeps that part of RDKit in the processor's cache.
+    batches = cut(len(items), cost=1, block_cost=_BATCH)
     with rdBase.BlockLogs():
-        for position, item in enumerate(tracked(items, len(items), "Reading molecules")):
-            try:
-                molecule = parse(item)
-            except NoMolecule as reason:
-                reasons[position] = str(reason)
-            else:
-                collector.add(largest_fragment_of(molecule) if largest_fragment else molecule)
+        for batch in tracked(batches, len(batches), "Reading molecules"):
+            molecules = []
+            for position in batch:
+                try:
+                    molecules.append(parse(items[position]))
+                except NoMolecule as reason:
+                    reasons[position] = str(reason)
+            collector.add(list(map(largest_fragment_of, molecules)) if largest_fragment else molecules)
     reading = {"molecules": True} | ({"largest_fragment": True} if largest_fragment else {})
     offsets = offsets_of(collector.sizes)
     return GraphDatabase(graph=collector.graph(), offsets=offsets, reading=reading), reasons
@@ -120,18 +147,19 @@ class _Collector:
         self.places: list[Array] = []  # of each molecule's arcs, in its flattened matrix
         self.orders: list[Array] = []
 
-    def add(self, molecule: Any) -> None:
-        size, kinds = molecule.GetNumAtoms(), self.kinds
-        for (index,) in molecule.GetSubstructMatches(self.not_carbon, False, False, False, size):
-            atom = molecule.GetAtomWithIdx(index)
-            kind = atom.GetSymbol(), atom.GetFormalCharge()
-            self.other_atoms.append(self.n_atoms + index)
-            self.other_kinds.append(kinds.setdefault(kind, len(kinds)))
-        places, orders = self._arcs(molecule, size)
-        self.places.append(places)
-        self.orders.append(orders)
-        self.sizes.append(size)
-        self.n_atoms += size
+    def add(self, molecules: list[Any]) -> None:
+        sizes, kinds = [molecule.GetNumAtoms() for molecule in molecules], self.kinds
+        for molecule, size in zip(molecules, sizes, strict=True):
+            for (index,) in molecule.GetSubstructMatches(self.not_carbon, False, False, False, size):
+                atom = molecule.GetAtomWithIdx(index)
+                kind = atom.GetSymbol(), atom.GetFormalCharge()
+                self.other_atoms.append(self.n_atoms + index)
+                self.other_kinds.append(kinds.setdefault(kind, len(kinds)))
+            self.n_atoms += size
+        for places, orders in map(self._arcs, molecules, sizes):
+            self.places.append(places)
+            self.orders.append(orders)
+        self.sizes += sizes
 
     def _arcs(self, molecule: Any, size: int) -> tuple[Array, Array]:
         if 0 < size <= _MOST_ATOMS_FOR_MATRIX:

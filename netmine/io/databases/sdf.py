@@ -42,8 +42,7 @@ def read_files(sources: Sequence[Source], options: Options) -> GraphDatabase:
     }
     if len(sources) > 1:
         columns["file"] = [record.source.base for record in records]
-    smiles = as_text(columns.get("smiles", [None] * len(records)))
-    columns["smiles"] = smiles
+    columns["smiles"] = smiles = np.full(len(records), None)  # a file's own may be invalid
 
     def error(message: str, row: int | None) -> InputError:
         if row is None:
@@ -57,7 +56,7 @@ def read_files(sources: Sequence[Source], options: Options) -> GraphDatabase:
         if not molecule.GetNumAtoms():
             raise NoMolecule("the record has no atoms")
         molecule = sanitized(molecule)
-        smiles[row] = smiles[row] or Chem.MolToSmiles(molecule)
+        smiles[row] = Chem.MolToSmiles(molecule)
         return molecule
 
     lines = np.array([record.line for record in records])
@@ -93,5 +92,5 @@ def _record(source: Source, line: int, text: str) -> _Record:
     title = block.partition("\n")[0].strip()
     fields = {"name": title} if title else {}
     for name, value in _FIELD.findall(data):
-        fields["smiles" if key(name) == "smiles" else name.strip()] = value
+        fields["smiles_column" if key(name) == "smiles" else name.strip()] = value
     return _Record(source, line, block + "\n", fields)

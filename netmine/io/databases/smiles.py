@@ -117,7 +117,9 @@ def holds_molecules(source: Source, options: Options) -> bool:
         cells = read_sheet(source, options, SMILES).cells
         rows = [cells.row(row) for row in range(min(_SAMPLE, len(cells.lines)))]
     else:
-        lines = [line for line in source.head().split("\n") if line.strip()][:_SAMPLE]
+        lines = [line for line in source.head().split("\n")[: 4 * _SAMPLE] if line.strip()][
+            :_SAMPLE
+        ]
         rows = [
             re.split(r'[,;\t"]+' if re.search(r"[,;\t]", line) else " +", line) for line in lines
         ]

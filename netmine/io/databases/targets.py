@@ -10,7 +10,7 @@ from netmine.io.tables import values
 from netmine.io.tables.table import Table, key
 
 _USUAL = ("target", "class", "label", "y")
-_DESCRIPTIVE = ("line", "name", "smiles", "file")
+_DESCRIPTIVE = ("line", "name", "smiles", "smilescolumn", "file")
 
 
 def targets_of(table: Table, asked: Role) -> tuple[Array | None, list[str]]:

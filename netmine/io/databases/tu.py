@@ -10,6 +10,7 @@ from scipy import sparse
 
 from netmine.core import Graph, GraphDatabase
 from netmine.core.arrays import Array, offsets_of, owners
+from netmine.core.build import MIRRORED
 from netmine.core.errors import InputError, check_integer, some
 from netmine.core.labels import Labels
 from netmine.core.memory import require_memory
@@ -63,7 +64,7 @@ def read(files: dict[str, Source], options: Options, path: object) -> GraphDatab
         graph = Graph.from_edges(pairs, n_nodes, bool(directed), **carried)
     except InputError as error:
         raise InputError(str(error), file=path) from None
-    notes = [note for note in graph.notes if "both directions" not in note]  # as the format asks
+    notes = [note for note in graph.notes if note != MIRRORED]  # as the format asks
     if directed is None and len(notes) == len(graph.notes) and graph.n_edges > graph.n_loops:
         notes.append("Some edges are listed one way only; directed=True keeps their direction.")
     table = table.reindex(range(len(sizes)))

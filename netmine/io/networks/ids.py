@@ -15,7 +15,8 @@ def numbered(sources: Any, targets: Any) -> tuple[Array, Array]:
 
     Integers come in rising order, and text in the order in which it first appears.
     """
-    pairs = np.empty((len(sources.numbers if isinstance(sources, Texts) else sources), 2), np.int32)
+    n_rows = len(sources.numbers if isinstance(sources, Texts) else sources)
+    pairs = np.empty((n_rows, 2), np.int32, order="F")
     if isinstance(sources, Texts) or isinstance(targets, Texts):
         first, second = texts_of(sources), texts_of(targets)
         merged, texts = pd.factorize(np.concatenate([first.distinct, second.distinct]))
@@ -25,6 +26,7 @@ def numbered(sources: Any, targets: Any) -> tuple[Array, Array]:
         return texts[order], np.argsort(order).astype(np.int32)[pairs]
     if not len(pairs):
         return np.empty(0, np.int64), pairs
+    sources, targets = np.ascontiguousarray(sources), np.ascontiguousarray(targets)
     lowest, highest = min(sources.min(), targets.min()), max(sources.max(), targets.max())
     if lowest < 0 or highest > 8 * len(pairs) + 2**16:  # too sparse for a table
         ids = np.union1d(pd.unique(sources), pd.unique(targets))
@@ -34,7 +36,8 @@ def numbered(sources: Any, targets: Any) -> tuple[Array, Array]:
     present = np.zeros(highest + 1, bool)
     present[sources] = present[targets] = True
     position = np.cumsum(present, dtype=np.int32) - 1
-    pairs[:, 0], pairs[:, 1] = position[sources], position[targets]
+    position.take(sources, out=pairs[:, 0], mode="clip")
+    position.take(targets, out=pairs[:, 1], mode="clip")
     return np.flatnonzero(present), pairs
 
 

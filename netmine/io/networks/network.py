@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netmine.core import Graph
+from netmine.core import Graph, build
+from functools import cache
 from netmine.core.arrays import Array
-from netmine.core.edges import are_unequal_both_ways, is_symmetric
+from netmine.core.edges import are_unequal_both_ways, distinct_edges, is_symmetric
 from netmine.core.errors import InputError, some
 from netmine.io.options import Options
 from netmine.io.tables import values
@@ -48,66 +49,75 @@ class Network:
 
 def graph_of(network: Network, options: Options) -> Graph:
     """Give the columns their roles, settle the direction, and merge repeated edges."""
-    edges, nodes, pairs = network.edges, network.nodes, network.pairs
-    notes = [*edges.notes, *network.notes]
-    if nodes is None:
-        nodes = Table({}, len(network.ids), lambda message, _: edges.error(message, None))
-    counted = options.weight == "count" and edges.find(["count"]) is None
-    weight = None if counted else edges.choose(options.weight, "weight", network.weight_names)
-    time = edges.choose(options.time, "time", network.time_names)
+    table, n_nodes = network.edges, len(network.ids)
+    notes = [*table.notes, *network.notes]
+    nodes = network.nodes or Table({}, n_nodes, lambda message, _: table.error(message, None))
+    labels = _labels(nodes, options.node_label, "node_label", network.node_label_names, notes)
+    carried = _carried_by_edges(network, options, notes)
+    sources, targets, _ = build.checked_pairs(network.pairs, n_nodes)
+    pairs = cache(lambda: distinct_edges(sources, targets, n_nodes, directed=False))
+    directed = _direction(
+        network, options.directed, (pairs, sources, targets), carried["weights"], notes
+    )
+    if directed and network.mutual is not None:
+        back = np.flatnonzero(network.mutual & (sources != targets))
+        rows = np.concatenate([np.arange(len(sources)), back])
+        sources, targets = np.append(sources, targets[back]), np.append(targets, sources[back])
+        carried = {name: None if x is None else x.take(rows) for name, x in carried.items()}
+    ids = None if _are_positions(network.ids) else network.ids
+    try:
+        fields = build.node_fields(n_nodes, labels, network.features, ids, nodes.frame())
+        index = pd.RangeIndex(n_nodes) if ids is None else fields["ids"]
+        carried["edges"] = None if directed else pairs()
+        fields |= build.edge_fields(sources, targets, index, directed, **carried)
+    except InputError as error:
+        raise table.error(str(error), None) from None
+    return Graph(directed=directed, **fields | {"notes": (*notes, *fields["notes"])})
+
+
+def _carried_by_edges(network: Network, options: Options, notes: list[str]) -> dict[str, Any]:
+    table = network.edges
+    counted = options.weight == "count" and table.find(["count"]) is None
+    weight = None if counted else table.choose(options.weight, "weight", network.weight_names)
+    time = table.choose(options.time, "time", network.time_names)
     if weight == time and not isinstance(options.weight, str):
         weight = None
     elif weight == time and not isinstance(options.time, str):
         time = None
-    carried: dict[str, Any] = {
-        "times": _times(edges, time, isinstance(options.time, str), notes),
-        "weights": np.ones(len(pairs)) if counted else _weights(edges, weight, notes),
-        "edge_labels": _labels(edges, options.edge_label, "edge_label", network.edge_label_names),
+    elif weight == time is not None:
+        raise table.error(f"weight= and time= both name {time!r}. Change one.", None)
+    carried = {
+        "times": _times(table, time, isinstance(options.time, str), notes),
+        "weights": np.ones(table.n_rows) if counted else _weights(table, weight, notes),
+        "labels": _labels(table, options.edge_label, "edge_label", network.edge_label_names, notes),
     }
-    node_labels = _labels(nodes, options.node_label, "node_label", network.node_label_names)
-    carried["edge_columns"] = columns = edges.frame() if edges.columns else None
-    if columns is not None and weight is None and not counted and options.weight is None:
+    columns = table.frame() if table.columns else None
+    if columns is not None and weight is None and options.weight is None:
         numeric = [name for name in columns.select_dtypes("number") if columns[name].notna().all()]
         if numeric := [name for name in numeric if key(name) != "id"]:
             notes.append(f"The graph is unweighted; weight= picks one of {some(numeric)}.")
-    directed = _direction(network, options.directed, carried["weights"], notes)
-    if directed and network.mutual is not None:
-        back = np.flatnonzero(network.mutual & (pairs[:, 0] != pairs[:, 1]))
-        rows = np.concatenate([np.arange(len(pairs)), back])
-        pairs = np.concatenate([pairs, pairs[back, ::-1]])
-        carried = {name: None if x is None else x.take(rows) for name, x in carried.items()}
-    try:
-        return Graph.from_edges(
-            pairs,
-            len(network.ids),
-            directed,
-            node_labels,
-            node_features=network.features,
-            node_ids=None if _are_positions(network.ids) else network.ids,
-            node_columns=nodes.frame() if nodes.columns else None,
-            notes=notes,
-            **carried,
-        )
-    except InputError as error:
-        raise edges.error(str(error), None) from None
+    return carried | {"columns": columns}
 
 
 def _are_positions(ids: Array) -> bool:
     return ids.dtype.kind == "i" and np.array_equal(ids, np.arange(len(ids)))
 
 
-def _direction(network: Network, asked: bool | None, weights: Any, notes: list[str]) -> bool:
-    ends = network.pairs[:, 0], network.pairs[:, 1], len(network.ids)
+def _direction(
+    network: Network, asked: bool | None, rows: Any, weights: Any, notes: list[str]
+) -> bool:
+    """`rows` has a function that groups the rows by pair, their sources and their targets."""
+    pairs, *ends = rows
     if asked is not None:
         directed, why = bool(asked), "as asked"
-    elif network.maybe_mirrored and is_symmetric(*ends, weights):
+    elif network.maybe_mirrored and is_symmetric(pairs(), *ends, weights):
         directed, why = False, "though the file says otherwise, since every edge is there both ways"
     elif network.directed is not None:
         directed, why = network.directed, "as the file says"
     elif network.is_matrix:
-        directed = not is_symmetric(*ends, weights)
+        directed = not is_symmetric(pairs(), *ends, weights)
         why = f"since the matrix is {'not ' * directed}symmetric"
-    elif weights is not None and are_unequal_both_ways(*ends, weights):
+    elif weights is not None and are_unequal_both_ways(pairs(), *ends, weights):
         directed, why = True, "since weights differ between the two directions"
     else:
         directed, why = False, "since no direction is declared"
@@ -148,14 +158,18 @@ def _times(edges: Table, name: str | None, asked: bool, notes: list[str]) -> pd.
     return times
 
 
-def _labels(table: Table, asked: Any, option: str, usual: tuple[str, ...]) -> Array | None:
-    """Take labels from a column. One that is named after the role is not also kept."""
+def _labels(
+    table: Table, asked: Any, option: str, usual: tuple[str, ...], notes: list[str]
+) -> Array | None:
+    """Take labels from a column. It also stays a column if it was picked by another name."""
     name = table.choose(asked, option, usual)
     if name is None or (name == "Edge Label" and asked is None):  # Gephi's display names
         return None
     labels = pd.Series(values.typed(table.columns[name], table.decimal)).to_numpy()
     remedy = f"Give one, or pass {option}=False."
     table.refuse(pd.isna(labels), f"a label is missing in the column {name!r}. {remedy}")
-    if key(name) in (key(option), "label"):
+    if name in (option, "label") or asked is None:
         del table.columns[name]
+    if asked is None and name != option:
+        notes.append(f"The {option.replace('_', ' ')}s are in {name!r}; {option}= picks others.")
     return labels

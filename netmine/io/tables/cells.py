@@ -120,32 +120,33 @@ def cells_of(text: str, separator: str, source: Source, first_line: int = 1) -> 
     if not text.endswith("\n"):
         encoded += b"\n"
     characters = np.frombuffer(encoded, np.uint8)
-    size = min(_BATCH, len(characters))
-    batch = scanner.Batch(*np.empty((4, size), np.int64))
+    most_rows = np.count_nonzero(characters == ord("\n"))
+    most_cells = np.count_nonzero(characters <= ord("\n")) + np.count_nonzero(
+        characters == ord(separator)
+    )
+    codes = np.empty(most_cells, np.int64)
+    offsets, lines = np.zeros(most_rows + 1, np.int64), np.full(most_rows + 1, first_line, np.int32)
+    batch = scanner.Batch(*np.empty((4, min(_BATCH, len(characters))), np.int64))
     pool = scanner.Pool(
         np.zeros(len(characters) + 1, np.uint8), np.arange(2), np.zeros(1, np.int64)
     )
-    codes, offsets, lines = [], [np.zeros(1, np.int64)], [np.array([first_line], np.int32)]
-    position, line, n_cells, n_texts = 0, first_line, 0, 1
+    position, line, n_cells, n_rows, n_texts = 0, first_line, 0, 0, 1
     while position < len(characters):
-        position, line, more, n_rows = scanner.split(
+        position, line, more_cells, more_rows = scanner.split(
             characters, position, line, ord(separator), batch
         )
         if position < 0:
             raise source.error("a quote opens here and never closes. Close or remove it.", line)
-        pool = _with_room(pool, n_texts + more)
-        codes.append(np.empty(more, np.int64))
-        n_texts = scanner.encode(characters, batch, pool, n_texts, codes[-1])
-        offsets.append(batch.row_ends[:n_rows] + n_cells)
-        lines.append(batch.last_lines[:n_rows].astype(np.int32) + 1)
-        n_cells += more
-    del encoded, characters
+        pool = _with_room(pool, n_texts + more_cells)
+        n_texts = scanner.encode(characters, batch, pool, n_texts, codes[n_cells:][:more_cells])
+        offsets[n_rows + 1 :][:more_rows] = batch.row_ends[:more_rows] + n_cells
+        lines[n_rows + 1 :][:more_rows] = batch.last_lines[:more_rows] + 1
+        n_cells, n_rows = n_cells + more_cells, n_rows + more_rows
     joined = str(pool.characters[: pool.offsets[n_texts] - 1].data, "utf-8")
     texts = np.array(joined.split("\0"), object)
-    cells = Cells(_joined(codes), _joined(offsets), _joined(lines)[:-1], texts, source)
-    return (
-        cells if joined.isascii() and not re.search(r"\0\s|\s\0|\s\Z", joined) else _cleaned(cells)
-    )
+    cells = Cells(codes[:n_cells], offsets[: n_rows + 1], lines[:n_rows], texts, source)
+    padded = '"' in text and re.search(r"\0\s|\s\0|\s\Z", joined)  # the scanner trims the rest
+    return _cleaned(cells) if padded or not joined.isascii() else cells
 
 
 def clean(text: str) -> str:
@@ -170,9 +171,3 @@ def _with_room(pool: scanner.Pool, n_texts: int) -> scanner.Pool:
     offsets = np.empty(len(slots), np.int64)
     offsets[: len(pool.offsets)] = pool.offsets
     return scanner.Pool(pool.characters, offsets, slots)
-
-
-def _joined(parts: list[Array]) -> Array:
-    joined = np.concatenate(parts)
-    parts.clear()
-    return joined
