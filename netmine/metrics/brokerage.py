@@ -1,6 +1,6 @@
 """Betweenness, exact or sampled."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,19 +25,23 @@ def betweenness(
     length: str | None = None,
     normalize: bool = True,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> pd.Series:
     """Return, for each node, the share of the shortest paths between two others that it lies on.
 
     That is the mean over all pairs of other nodes or, with `normalize=False`, the sum; a pair
     with no path counts as 0. Paths follow direction, and count hops unless `length` names an edge
     column. Takes O(nm) time (Freeman, 1977; Brandes, 2001); see also `sampled_betweenness`.
+    With `client`, a Dask client or a scheduler's address, the searches run on that cluster.
 
     >>> betweenness(Graph.from_edges([(0, 1), (1, 2), (2, 3)]), normalize=False).tolist()
     [0.0, 2.0, 2.0, 0.0]
     """
     graph = as_graph(graph)
     every = max(graph.n_nodes, 2)
-    table = sampled_betweenness(graph, every, length=length, normalize=normalize, n_jobs=n_jobs)
+    table = sampled_betweenness(
+        graph, every, length=length, normalize=normalize, n_jobs=n_jobs, client=client
+    )
     return table["betweenness"]
 
 
@@ -49,6 +53,7 @@ def sampled_betweenness(
     normalize: bool = True,
     random_state: int = 0,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> pd.DataFrame:
     """Estimate `betweenness` from the paths of `n_samples` random sources, without bias.
 
@@ -66,7 +71,7 @@ def sampled_betweenness(
     drawn = core.sizes
     if n_samples < population:
         drawn = rng.multivariate_hypergeometric(core.sizes, n_samples)
-    total, squares = _search(core, drawn, n_jobs)
+    total, squares = _search(core, drawn, n_jobs, client)
     values, errors = core.tree_pairs, np.zeros(graph.n_nodes)
     values[core.nodes] += total * max(population / n_samples, 1)
     if n_samples < population:
@@ -123,16 +128,20 @@ def _pluck_leaves(
             leaf = parent
 
 
-def _search(core: _Core, drawn: Array, n_jobs: int | None) -> Array:
+def _search(core: _Core, drawn: Array, n_jobs: int | None, client: Any) -> Array:
     """Return the sums and the sums of squares of the dependencies of the drawn sources."""
     layout = lay_out(core.graph, core.graph.weights)
     targets, repeats = np.empty((2, core.graph.n_nodes))
     targets[layout.position], repeats[layout.position] = core.sizes, drawn
     sources = layout.in_neighborly_order(np.flatnonzero(drawn))
     cost = (3 if core.graph.weights is None else 30) * layout.reach(sources)
-    blocks = [sources[part.start : part.stop] for part in cut(len(sources), cost, _BLOCK_COST)]
+    # A block returns two sums a node, which must take far less time to send than to compute.
+    block_cost = _BLOCK_COST if client is None else max(_BLOCK_COST, 1000 * core.graph.n_nodes)
+    blocks = [sources[part.start : part.stop] for part in cut(len(sources), cost, block_cost)]
     problem, sums = Problem(layout, targets, repeats), np.zeros((2, core.graph.n_nodes))
-    found = iter_blocks(dependencies, problem, blocks, n_jobs=n_jobs, description="Betweenness")
+    found = iter_blocks(
+        dependencies, problem, blocks, n_jobs=n_jobs, client=client, description="Betweenness"
+    )
     for span, part in found:
         sums[:, span.start : span.stop] += part
     return sums[:, layout.position]

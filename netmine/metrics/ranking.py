@@ -69,7 +69,7 @@ _MEASURES: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
     "closeness": (closeness, _PATHS),
     "harmonic": (harmonic, _PATHS),
     "eccentricity": (eccentricity, _PATHS),
-    "betweenness": (_betweenness, (*_PATHS, "n_samples", "random_state")),
+    "betweenness": (_betweenness, (*_PATHS, "n_samples", "random_state", "client")),
     "eigenvector": (eigenvector, ("weighted",)),
     "katz": (katz, ("weighted",)),
     "hub": (lambda graph, weighted: hits(graph, weighted=weighted)["hub"], ("weighted",)),
@@ -97,13 +97,15 @@ def rank(
     n_samples: int | None = None,
     random_state: int = 0,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> pd.DataFrame:
     """Return a column for each measure in `by`, with the `k` highest of the first on top.
 
     The measures are pagerank, degree, in_degree, out_degree, strength, closeness, harmonic,
     eccentricity, betweenness, eigenvector, katz, hub, authority, degree_prestige,
     proximity_prestige, rank_prestige, core, triangles and clustering. Each option goes to those
-    that take it; `n_samples` samples betweenness. Nodes that tie keep the graph's order.
+    that take it; `n_samples` samples betweenness, and `client` runs it on a Dask cluster. Nodes
+    that tie keep the graph's order.
 
     >>> rank(Graph.from_edges([(0, 1), (1, 2)]), ["betweenness", "degree"], k=2)
        betweenness  degree
@@ -116,7 +118,12 @@ def rank(
     names = list(dict.fromkeys(check_choice("by", name, _MEASURES) for name in listed))
     if not names:
         raise InputError("by must name at least one measure.")
-    options = {"length": length, "personalization": personalization, "n_samples": n_samples}
+    options = {
+        "length": length,
+        "personalization": personalization,
+        "n_samples": n_samples,
+        "client": client,
+    }
     for option, value in options.items():
         takers = [name for name, (_, taken) in _MEASURES.items() if option in taken]
         if value is not None and not set(takers) & set(names):

@@ -4,6 +4,7 @@ import os
 import socket
 import threading
 import time
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -13,8 +14,10 @@ import pytest
 import netmine as nm
 from netmine.core import cluster as engine
 from netmine.core.arrays import frozen
+from netmine.core.jit import COMPILED
 from netmine.core.runner import checkpoint, count_threads, iter_blocks, run_blocks
 from netmine.kernels import open_gram, write_gram
+from tests.graphs import random_graph
 from tests.scaling import faults
 from tests.scaling.cluster import Cluster, wait_until
 from tests.scaling.faults import contents, unlucky
@@ -50,6 +53,27 @@ def count_tasks(dask_scheduler):
 
 def count_running(dask_worker):
     return len(dask_worker.active_threads)
+
+
+def count_executed(dask_worker):
+    return dask_worker.state.executed_count
+
+
+def signatures():
+    return {
+        (function.py_func.__module__, function.__name__, str(types))
+        for function in COMPILED
+        for types in function.signatures
+    }
+
+
+@contextmanager
+def on_workers(client):
+    """Check that the workers had a part, and that they need no other compiled code than we do."""
+    before = client.run(count_executed)
+    yield
+    assert client.run(count_executed) != before
+    assert all(theirs <= signatures() for theirs in client.run(signatures).values())
 
 
 class Logged:
@@ -138,7 +162,8 @@ def test_workers_of_another_release_are_refused(client, monkeypatch):
 )
 def test_kernel_matrices_equal_the_local_ones(client, kernel, mutag):
     train, test = mutag[:70], mutag[-20:]
-    assert (kernel.fit_transform(train, client=client) == kernel.fit_transform(train)).all()
+    with on_workers(client):
+        assert (kernel.fit_transform(train, client=client) == kernel.fit_transform(train)).all()
     assert (kernel.transform(test, client=client) == kernel.transform(test)).all()
 
 
@@ -149,6 +174,39 @@ def test_the_kernel_command(cli, cluster, client, tmp_path, name, test):
     assert cli(*words, tmp_path / name, "--scheduler", cluster.address).exit_code == 0
     cli(*words, tmp_path / "local.npy")
     assert (open_gram(tmp_path / name)[:] == np.load(tmp_path / "local.npy")).all()
+
+
+@pytest.mark.parametrize("length", [None, "weight"])
+def test_betweenness_equals_the_local_one(client, length):
+    graph = random_graph(0, 1500, 0.004, weights=True)
+    for measure in (nm.metrics.betweenness, nm.metrics.sampled_betweenness):
+        with on_workers(client):
+            assert measure(graph, length=length, client=client).equals(
+                measure(graph, length=length)
+            )
+
+
+def test_subgraph_search_equals_the_local_one(client, mutag):
+    graphs, ring = (
+        mutag[np.arange(30_000) % 188],
+        nm.Graph.from_edges([(0, 1), (1, 2), (2, 3), (3, 4), (4, 0)]),
+    )
+    hard = [random_graph(seed, 80, 0.3) for seed in range(3)]
+    for search, *inputs in (
+        (nm.matching.contains, graphs, ring),
+        (nm.matching.count_subgraphs, hard, ring),
+        (nm.matching.occurrence_matrix, mutag, mutag[:20]),
+    ):
+        with on_workers(client):
+            assert np.array_equal(search(*inputs, client=client), search(*inputs))
+
+
+@pytest.mark.parametrize("words", [("rank", "karate", "--by", "betweenness")], ids=" ".join)
+def test_commands_print_the_same(cli, cluster, client, words):
+    with on_workers(client):
+        remote = cli(*words, "--json", "--scheduler", cluster.address)
+    assert remote.exit_code == 0
+    assert remote.stdout == cli(*words, "--json").stdout
 
 
 def test_a_full_disk_on_a_worker_is_named_and_the_run_resumes(client, tmp_path, mutag):

@@ -6,7 +6,7 @@ from typer import Option
 
 import netmine as nm
 from netmine.cli.inputs import NetworkInput
-from netmine.cli.options import Jobs, Seed
+from netmine.cli.options import Jobs, Scheduler, Seed
 from netmine.cli.output import Output
 
 _MEASURES = (
@@ -35,6 +35,7 @@ def rank(
     ] = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Rank the nodes of a network by centrality or prestige."""
     graph = data.load()
@@ -48,6 +49,7 @@ def rank(
         n_samples=samples,
         random_state=seed,
         n_jobs=jobs,
+        client=scheduler,
     )
     names = graph.nodes.filter(regex="^(?i:label|name)$").iloc[:, :1]
     output.show({}, names.loc[table.index].join(table).reset_index(names="node"), key="nodes")

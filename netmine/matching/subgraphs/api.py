@@ -25,6 +25,7 @@ def contains(
     edge_labels: bool = True,
     timeout: float | None = None,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> Array:
     """Tell, for each graph, whether the pattern occurs in it.
 
@@ -34,13 +35,14 @@ def contains(
     uncharged atom matches any charge, and `*` any atom.
 
     A `Graph` or `GraphDatabase` is prepared on its first search, which speeds up those that
-    follow. A graph that takes over `timeout` seconds raises `TimeoutError`.
+    follow. A graph that takes over `timeout` seconds raises `TimeoutError`. With `client`, a Dask
+    client or a scheduler's address, the graphs are shared out among that cluster's workers.
 
     >>> contains(["Cc1ccncc1", "c1ccccc1", "C[n+]1ccccc1"], "c1ccncc1").tolist()
     [True, False, True]
     """
     query, _ = query_of(_container(database), pattern, induced, node_labels, edge_labels)
-    return occurrences(Task(query, False, checked_timeout(timeout), n_jobs)) > 0
+    return occurrences(Task(query, False, checked_timeout(timeout), n_jobs), client) > 0
 
 
 def count_subgraphs(
@@ -52,6 +54,7 @@ def count_subgraphs(
     edge_labels: bool = True,
     timeout: float | None = None,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> Any:
     """Count a pattern's occurrences in one graph or, as an array, in each graph of a database.
 
@@ -66,7 +69,7 @@ def count_subgraphs(
     [2, 1]
     """
     query, _ = query_of(_container(graph), pattern, induced, node_labels, edge_labels)
-    counts = occurrences(Task(query, True, checked_timeout(timeout), n_jobs))
+    counts = occurrences(Task(query, True, checked_timeout(timeout), n_jobs), client)
     return int(counts[0]) if is_one_graph(graph) else counts
 
 
@@ -80,6 +83,7 @@ def occurrence_matrix(
     edge_labels: bool = True,
     timeout: float | None = None,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> Array:
     """Return a graphs x patterns matrix of what `contains`, or `count_subgraphs`, would say.
 
@@ -94,7 +98,9 @@ def occurrence_matrix(
     require_memory(needed, "The matrix of occurrences", "Search for fewer patterns at a time.")
     queries = (query_of(data, each, induced, node_labels, edge_labels)[0] for each in patterns)
     tasks = [Task(query, bool(counts), seconds, n_jobs) for query in queries]
-    columns = run_blocks(_column, None, tasks, n_jobs=n_jobs, description="Searching")
+    columns = run_blocks(
+        _column, tasks, range(len(tasks)), n_jobs=n_jobs, client=client, description="Searching"
+    )
     return np.array(columns).T if columns else np.zeros(shape, np.int64 if counts else bool)
 
 
@@ -126,7 +132,8 @@ def _container(data: Any) -> Graph | GraphDatabase:
     return data if isinstance(data, Graph) else as_database(data)
 
 
-def _column(_: None, task: Task) -> Array:
+def _column(tasks: list[Task], column: int) -> Array:
+    task = tasks[column]
     found = occurrences(task)
     return found if task.counting else found > 0
 

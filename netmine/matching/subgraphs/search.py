@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Task(NamedTuple):
     n_jobs: int | None
 
 
-def occurrences(task: Task) -> Array:
+def occurrences(task: Task, client: Any = None) -> Array:
     """Return the number of occurrences in each graph or, if not counting, 0 or 1."""
     index = task.query.index
     n_graphs = len(index.tallies)
@@ -37,9 +38,10 @@ def occurrences(task: Task) -> Array:
     size = len(index.signatures) + len(index.graph.indices)
     work = size * (size / (1 + len(index.signatures))) ** 2 if task.counting else size
     blocks = cut(n_graphs, _ARC_COST * work / n_graphs)
-    counts = np.concatenate(run_blocks(_glance_block, (task, plan), blocks, n_jobs=task.n_jobs))
+    run = partial(run_blocks, n_jobs=task.n_jobs, client=client)
+    counts = np.concatenate(run(_glance_block, (task, plan), blocks))
     if hard := np.flatnonzero(counts < 0).tolist():
-        found = run_blocks(_search_graph, task, hard, n_jobs=task.n_jobs, description="Searching")
+        found = run(_search_graph, task, hard, description="Searching")
         counts = counts.astype(np.int64 if max(found) < 2**63 else object)
         counts[hard] = found
     return counts
