@@ -17,7 +17,7 @@ from netmine.metrics.distances import path_lengths
 from netmine.metrics.history import closing_moments, history_of
 from netmine.metrics.result import Result
 
-_SECONDS = 30  # for the distances of all snapshots
+_SECONDS = 15  # for the distances of all snapshots
 
 
 @dataclass(frozen=True, eq=False, repr=False)

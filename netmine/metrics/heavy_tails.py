@@ -50,8 +50,8 @@ def power_law(
     """Fit a discrete power law to the tail of a graph's degrees, or of any list of counts.
 
     The exponent has the greatest likelihood, with no upper limit. Unless given, `x_min` makes the
-    Kolmogorov-Smirnov distance least, among tails of ten values or more. `p_value` is the share
-    of `n_samples` synthetic samples that fit worse, with a standard error of at most
+    Kolmogorov-Smirnov distance least, among up to 2,000 tails of ten values or more. `p_value` is
+    the share of `n_samples` synthetic samples that fit worse, with a standard error of at most
     0.5 / sqrt(n_samples). The same tail is compared with the likeliest lognormal. The result's
     `table` has the curves `observed`, `power_law` and `lognormal`.
 

@@ -56,40 +56,31 @@ def homophily(
     arcs = strengths(graph, weighted, "Homophily").without_loops()
     if len(known) < graph.n_nodes:
         arcs, codes = arcs.take(known), codes[known]
-    codes = codes.astype(np.int32)
-    sources, targets = np.repeat(codes, np.diff(arcs.indptr)), codes[arcs.indices]
-    leaving, arriving = (np.bincount(end, arcs.weights, len(names)) for end in (sources, targets))
-    same = sources == targets
-    alike = np.bincount(
-        sources[same], None if arcs.weights is None else arcs.weights[same], len(names)
-    )
-    if np.count_nonzero(leaving + arriving) < 2:
-        raise InputError(
-            "Homophily needs edges with a value at both ends, and two different values."
-        )
-    share, expected = (
-        alike.sum() / leaving.sum(),
-        (leaving / leaving.sum()) @ (arriving / leaving.sum()),
-    )
-    correlation = None
+    leaving, arriving, alike = _shares(arcs, codes.astype(np.int32), len(names))
+    share, expected = float(alike.sum()), float(leaving @ arriving)
+    if not leaving.any() or expected > 1 - 1e-12:
+        raise InputError("Homophily needs edges with values at both ends, and two values or more.")
+    assortativity, correlation = (share - expected) / (1 - expected), None
+    numeric = not is_categorical(values) if numeric is None else bool(numeric)
     if numbers:
         amounts = checked_numbers(names, "The nodes' values")[codes]
         correlation = _correlation(arcs, amounts, amounts) or 0.0
-    numeric = numbers and not is_categorical(values) if numeric is None else bool(numeric)
+        assortativity = correlation if numeric else assortativity
     groups = {
         "nodes": np.bincount(codes),
         "share_alike": alike / np.where(leaving > 0, leaving, 1),
-        "expected_share": arriving / leaving.sum(),
+        "expected_share": arriving,
     }
-    return Homophily(
-        assortativity=correlation or 0.0 if numeric else float((share - expected) / (1 - expected)),
-        share_alike=float(share),
-        expected_share=float(expected),
-        numeric=numeric,
-        correlation=correlation,
-        n_edges=arcs.n_edges,
-        groups=pd.DataFrame(groups, names.rename(values.name)),
-    )
+    table = pd.DataFrame(groups, names.rename(values.name))
+    return Homophily(assortativity, share, expected, numeric, correlation, arcs.n_edges, table)
+
+
+def _shares(arcs: Graph, codes: Array, n_groups: int) -> Array:
+    """Return the shares of all arcs that leave each group, arrive at it, and do both."""
+    sources, targets = np.repeat(codes, np.diff(arcs.indptr)), codes[arcs.indices]
+    inside = np.where(sources == targets, sources, n_groups)
+    totals = [np.bincount(ends, arcs.weights, n_groups + 1) for ends in (sources, targets, inside)]
+    return np.array(totals)[:, :n_groups] / (totals[0].sum() or 1)
 
 
 def is_categorical(values: pd.Series) -> bool:

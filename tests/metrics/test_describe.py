@@ -27,7 +27,7 @@ def test_karate_agrees_with_networkx():
         "small_world_sigma": metrics.small_world(club).sigma,
     }
     assert {name: getattr(found, name) for name in expected} == pytest.approx(expected)
-    assert found.homophily["club"].share_alike == 67 / 78
+    assert found.homophily["club"].share_alike == pytest.approx(67 / 78)
     assert found.exact
     assert found.table.set_index("measure")["value"]["average path length"] == "2.408"
 
