@@ -89,14 +89,16 @@ def all_pairs(
     bound: Callable[[Any, Array], Array],
     data: Any,
     offsets: list[Array],
-    symmetric: bool,
     n_jobs: int | None,
+    *,
+    symmetric: bool = True,
+    zero_diagonal: bool = True,
 ) -> Distances:
     """Fill matrices with `bound(data, pairs)`, which gives a row [lower, upper] for each pair."""
     n_rows, n_columns, square = len(offsets[0]) - 1, len(offsets[-1]) - 1, len(offsets) == 1
     require_memory(17 * n_rows * n_columns, "The matrix of distances", "Compute it in parts.")
     mirrored = square and symmetric
-    skipped = np.arange(1, n_rows + 1) * mirrored
+    skipped = (np.arange(n_rows) + zero_diagonal) * mirrored
     cells = _Cells(offsets_of(n_columns - skipped), skipped, 0 if square else n_rows)
     n_pairs = int(cells.starts[-1])
     blocks = cut(n_pairs, 1, min(_MOST_PAIRS, 1 + n_pairs // 64))
@@ -109,6 +111,8 @@ def all_pairs(
         bounds[:, rows, columns] = result.T
         if mirrored:
             bounds[:, columns, rows] = result.T
+    if square and zero_diagonal:
+        bounds[:, range(n_rows), range(n_rows)] = 0
     return Distances(*bounds)
 
 

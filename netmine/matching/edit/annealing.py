@@ -8,6 +8,8 @@ from netmine.core.jit import compiled
 from netmine.matching.edit.costs import Prices, relation_price
 from netmine.matching.edit.workspace import VOID, Workspace
 
+_WARMEST, _COLDEST = 0.52, 0.26  # in prices of an edge: the rise that is taken half of the time
+
 
 @compiled(allocates=False)
 def offer(prices: Prices, work: Workspace) -> None:
@@ -33,20 +35,20 @@ def offer(prices: Prices, work: Workspace) -> None:
 
 
 @compiled(inline=True, allocates=False)
-def begin_annealing(prices: Prices, work: Workspace, n_moves: int, warmth: float) -> None:
-    """Plan to cool from the best mapping, at first to `warmth` times the price of an edge."""
+def begin_annealing(prices: Prices, work: Workspace, n_moves: int) -> None:
+    """Plan to cool from the best mapping."""
     at = work.progress[0]
     for row in range(1, at.n_rows + 1):
         work.nodes[row].mate = work.best[row]
     offer(prices, work)
     at.n_moves = at.moves_left = n_moves
-    at.warmth = warmth * (at.deletion + at.insertion)
 
 
 @compiled(allocates=False)
 def anneal(prices: Prices, work: Workspace, until: int) -> None:
     at, nodes, stream = work.progress[0], work.nodes, work.stream
-    cooling = at.warmth * at.p4 / 100 / at.n_moves
+    edge = at.deletion + at.insertion
+    coldest, cooling = _COLDEST * edge, (_WARMEST - _COLDEST) * edge / at.n_moves
     while at.moves_left and at.steps <= until and at.price > at.lower:
         at.moves_left -= 1
         row = 1 + random_below(stream, at.n_rows)
@@ -59,8 +61,7 @@ def anneal(prices: Prices, work: Workspace, until: int) -> None:
             prices, work, left, other, column
         )
         if change > 0:
-            warmth = at.warmth - cooling * (at.n_moves - at.moves_left)
-            if change > warmth * _exponential(stream):
+            if change > (coldest + cooling * at.moves_left) * _exponential(stream):
                 continue
             _keep_if_best(work)
         nodes[row].mate, nodes[column].mate = column, row

@@ -91,7 +91,11 @@ def begin_round(work: Workspace, limit: int) -> None:
 
 @compiled(inline=True, allocates=False)
 def _most_constrained(work: Workspace, state: Array, slack: int) -> int:
-    """Choose the row with the fewest columns whose reduced cost fits the slack."""
+    """Choose the row with the fewest columns whose reduced cost fits the slack.
+
+    Edges count in a row's favour, and those to fixed nodes twice. Rows without free edges come
+    last: their cells are as good as exact.
+    """
     at, columns = work.progress[0], work.free[free_columns(work)]
     chosen, least = 0, 1e300
     for free in work.free[free_rows(work)]:
@@ -100,7 +104,7 @@ def _most_constrained(work: Workspace, state: Array, slack: int) -> int:
         for column in columns:
             n_fitting += cells[column] - state[column].dual <= most
         degree = work.states[row].degree
-        weight = 1.0 + at.p1 * state[row].degree + at.p2 * (degree - state[row].degree)
+        weight = 2 * degree - state[row].degree
         key = n_fitting / weight if state[row].degree else 1e9
         if key < least:
             chosen, least = row, key

@@ -67,7 +67,7 @@ def edit_distances(
     parts, offsets = comparable_databases(database, other, node_labels, edge_labels)
     graphs = side_by_side(parts, offsets, as_costs(costs))
     data = graphs, checked_timeout(timeout)
-    return all_pairs(_bound_pairs, data, offsets, graphs.prices.symmetric, n_jobs)
+    return all_pairs(_bound_pairs, data, offsets, n_jobs, symmetric=graphs.prices.symmetric)
 
 
 def _bound_pairs(data: tuple[Graphs, float], pairs: Array) -> Array:

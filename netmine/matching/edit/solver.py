@@ -17,7 +17,7 @@ from netmine.matching.edit.workspace import Graphs, Workspace, lay_out, workspac
 
 UNBOUNDED = NEVER // 4
 _STEPS_A_SECOND = 2e8
-P = [9, 3, 45, 60, 250, 150]
+_SHORTEST_TURN = 200_000  # steps; small pairs end within it, and are quickest left undisturbed
 
 
 def bounds_of(graphs: Graphs, pairs: Array, seconds: float, ceiling: int = UNBOUNDED) -> Array:
@@ -46,8 +46,6 @@ def _solve(graphs: Graphs, work: Workspace, pairs: Array, seconds: float, ceilin
     pairs, bounds = frozen(pairs, np.int64), np.empty((len(pairs), 2), np.int64)
     at = work.progress[0]
     at["ceiling"] = ceiling
-    for i, p in enumerate(P):
-        at[f"p{i + 1}"] = p
     while at["pair"] < len(pairs):
         checkpoint()
         _sweep(graphs, work, pairs, bounds, 0, seconds > 0)
@@ -107,7 +105,7 @@ def _start(graphs: Graphs, work: Workspace, first: int, second: int) -> None:
 def _take_turn(prices: Prices, work: Workspace, until: int) -> None:
     """Work until the turn, a round or the steps are over. Odd turns anneal."""
     at = work.progress[0]
-    length = (1000 * at.p6 + at.n_rows * at.n_rows * at.width // 2) << min(at.turn // 2, 16)
+    length = (_SHORTEST_TURN + at.n_rows * at.n_rows * at.width // 2) << min(at.turn // 2, 16)
     if at.turn & 1:
         anneal(prices, work, until)
         if not at.moves_left:
@@ -124,7 +122,7 @@ def _take_turn(prices: Prices, work: Workspace, until: int) -> None:
         begin_round(work, min(limit, at.ceiling))
     elif at.steps > at.turn_ends:
         at.turn += 1
-        begin_annealing(prices, work, 1 + length * at.p5 // 20000, at.p3 / 100)
+        begin_annealing(prices, work, length // 25)
 
 
 @compiled(inline=True, allocates=False)

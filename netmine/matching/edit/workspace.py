@@ -46,8 +46,6 @@ PROGRESS = _record(
     *("lower", "upper", "ceiling", "steps", "turn", "turn_ends"),
     *("level", "n_fixed", "n_forbidden", "limit", "stride", "round_began", "last_round"),
     *("moves_left", "n_moves", "price"),
-    *("p1", "p2", "p3", "p4", "p5", "p6"),
-    warmth=np.float64,
 )
 
 

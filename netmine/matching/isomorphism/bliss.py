@@ -1,11 +1,18 @@
 """Automorphisms and canonical labelling by BLISS (Junttila and Kaski, 2007), through igraph."""
 
+import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from netmine.core.arrays import Array, owners
+from netmine.core.arrays import Array, group_by, owners
+from netmine.core.graph import Graph
+from netmine.core.traversal import component_labels
+from netmine.matching.clock import Clock
 from netmine.matching.structure import LOW, Structure
+
+_ALWAYS_QUICK = 100  # nodes
 
 
 def automorphism_generators(graph: Structure) -> Array:
@@ -15,8 +22,39 @@ def automorphism_generators(graph: Structure) -> Array:
     return np.array(generators, np.int64).reshape(-1, len(colors))[:, : len(graph.nodes)]
 
 
-def canonical_order(graph: Structure) -> Array:
-    """List the nodes so that isomorphic graphs become equal."""
+def canonical_orders(graphs: list[Structure], clock: Clock) -> list[Array]:
+    """List each graph's nodes so that isomorphic graphs become equal."""
+    if clock.seconds == math.inf or all(len(graph.nodes) <= _ALWAYS_QUICK for graph in graphs):
+        return [_by_components(graph) for graph in graphs]
+    # BLISS has no time limit of its own, but a process can be ended.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(1)
+    try:
+        with clock.paused():
+            pool.submit(_by_components, graphs[0].member(0, 0)).result()
+        return list(pool.map(_by_components, graphs, timeout=max(clock.left(), 0)))
+    except TimeoutError:
+        raise clock.error() from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _by_components(graph: Structure) -> Array:
+    """Order each component, and then the components: BLISS is slow on many equal ones."""
+    labels = component_labels(Graph(indptr=graph.indptr, indices=graph.indices))
+    nodes, offsets = group_by(labels, labels.max(initial=-1) + 1)
+    grouped, forms = graph.reordered(nodes), []
+    for first, end in pairwise(offsets.tolist()):
+        component = grouped.member(first, end)
+        order = _canonical_order(component)
+        forms.append(
+            ([part.tobytes() for part in component.reordered(order)], (first + order).tolist())
+        )
+    return nodes[[node for _, order in sorted(forms) for node in order]]
+
+
+def _canonical_order(graph: Structure) -> Array:
     encoded, colors = _coloured(graph)
     encoded.vs["node"] = range(len(colors))
     canonical = encoded.permute_vertices(encoded.canonical_permutation(color=colors))

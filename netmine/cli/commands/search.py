@@ -1,0 +1,89 @@
+from itertools import islice
+from typing import Annotated, Any
+
+from typer import Option
+
+import netmine as nm
+from netmine.cli.inputs import AnyInput
+from netmine.cli.options import Jobs
+from netmine.cli.output import Output, note
+from netmine.cli.queries import is_smiles, load_other, rows_of
+
+_PREVIEW = 10
+
+
+def search(
+    data: AnyInput,
+    output: Output,
+    contains: Annotated[
+        str, Option(metavar="PATTERN", help="A SMILES fragment, or a file with one graph.")
+    ],
+    induced: Annotated[
+        bool, Option("--induced", help="Allow no further edges among the matched nodes.")
+    ] = False,
+    count: Annotated[
+        bool, Option("--count", help="In a database, also count the occurrences in each graph.")
+    ] = False,
+    limit: Annotated[
+        int | None,
+        Option(min=0, help="In a network, list this many occurrences, and do not count the rest."),
+    ] = None,
+    timeout: Annotated[float | None, Option(help="Fail if a graph takes more seconds.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Find the graphs of a database that contain a pattern, or its occurrences in one network.
+
+    In a fragment, an uncharged atom matches any charge and * any atom. Hydrogens and
+    stereochemistry are ignored. In a network, all occurrences are counted and a few are shown;
+    -o FILE gets them all.
+    """
+    source, pattern = data.load(), _pattern(data, contains)
+    options = {
+        "induced": induced,
+        "timeout": timeout,
+        "node_labels": data.node_label != "none",
+        "edge_labels": data.edge_label != "none",
+    }
+    if isinstance(source, nm.Graph):
+        _in_network(source, pattern, options, limit, jobs, output)
+        return
+    if limit is not None:
+        raise nm.InputError("--limit applies only to one network. Leave it out.")
+    find = nm.matching.count_subgraphs if count else nm.matching.contains
+    found = find(source, pattern, **options, n_jobs=jobs)
+    hits = found.nonzero()[0]
+    summary, rows = {"graphs": len(source), "hits": len(hits)}, rows_of(source, hits)
+    if count:
+        summary["occurrences"], rows["occurrences"] = sum(found.tolist()), found[hits]
+    output.show(summary, rows, key="found")
+
+
+def _pattern(data: AnyInput, text: str) -> Any:
+    if is_smiles(text):
+        return text
+    pattern = load_other(data, text)
+    if isinstance(pattern, nm.Graph):
+        return pattern
+    if len(pattern) != 1:
+        raise nm.InputError(f"a pattern is one graph, not {len(pattern):,}.", file=text)
+    return pattern[0]
+
+
+def _in_network(
+    graph: Any, pattern: Any, options: dict[str, Any], limit: int | None, jobs: Any, output: Output
+) -> None:
+    import pandas as pd
+
+    from netmine.core.memory import require_memory
+
+    summary = {}
+    if limit is None:
+        total = nm.matching.count_subgraphs(graph, pattern, **options, n_jobs=jobs)
+        summary["occurrences"], limit = total, total if output.path else min(total, _PREVIEW)
+        require_memory(500 * limit, f"Listing {limit:,} occurrences", "Pass --limit.")
+        if limit < total:
+            note(f"Listing {limit} of {total:,}; -o FILE gives all, and --limit N the first N.")
+    found = list(islice(nm.matching.find_subgraphs(graph, pattern, **options), limit))
+    output.show(
+        summary | {"listed": len(found)}, pd.DataFrame(found).rename(columns=str), key="found"
+    )

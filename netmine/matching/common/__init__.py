@@ -1,0 +1,1 @@
+"""Maximum common subgraphs, by nodes or by edges."""
