@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import re
 import secrets
 import threading
 import time
@@ -24,6 +25,7 @@ Work = Callable[[Sequence[Any], Any], list[Any]]  # some blocks and a stop flag,
 _TASK_SECONDS, _TASK_BYTES = 0.5, 2**24
 _TASKS_AHEAD = 6  # for each thread of the cluster
 _CONNECT_SECONDS = 10
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?[^/\s]+:(?P<port>\d+)")
 
 
 @contextmanager
@@ -44,11 +46,11 @@ def connected(client: Any) -> Iterator[Any]:
     wanted = "a scheduler's address, such as 'tcp://127.0.0.1:8786'"
     if not isinstance(client, str):
         raise InputError(f"client must be a Dask client or {wanted}; got {client!r}.")
-    if not client.rpartition(":")[2].isdecimal():
+    if not (parts := _ADDRESS.fullmatch(client)) or int(parts["port"]) > 65535:
         raise InputError(f"{client!r} is not {wanted}.")
     try:
         own = Client(client, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, OverflowError) as error:
+    except (OSError, ValueError, TypeError) as error:
         raise InputError(f"No Dask scheduler answers at {client}: {error}") from None
     try:
         yield own
@@ -60,6 +62,8 @@ def on_cluster(work: Work, blocks: Sequence[Any], client: Any) -> Generator[Any,
     """Yield the result of each block, in order. `work` goes to each worker once."""
     with connected(client) as client:
         from distributed import KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
 
         run = _Run(client, work, blocks)
         try:
@@ -70,7 +74,7 @@ def on_cluster(work: Work, blocks: Sequence[Any], client: Any) -> Generator[Any,
                 "Several Dask workers died on the same task, most likely for want of memory. "
                 "Their logs give the cause."
             ) from error
-        except CancelledError as error:
+        except (CancelledError, ClosedClientError, CommClosedError) as error:
             raise ConnectionError("The Dask scheduler was lost, or cancelled the run.") from error
         finally:
             run.release()
@@ -80,7 +84,8 @@ class _Run:
     """The tasks of one run, as the client sees them."""
 
     def __init__(self, client: Any, work: Work, blocks: Sequence[Any]) -> None:
-        self.client, self.blocks, self.token = client, blocks, secrets.token_hex(8)
+        # Keepers share the blocks' name: a scheduler clings to tasks of a name that never finishes.
+        self.client, self.blocks, self.name = client, blocks, f"netmine-{secrets.token_hex(16)}"
         self.pending: deque[Any] = deque()
         self.keepers: dict[str, Any] = {}
         self.n_sent, self.batch_size = 0, 1
@@ -88,7 +93,7 @@ class _Run:
         # As a task, unlike scattered data, it stays with the scheduler and outlives any worker.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            self.work = client.submit(_receive, _Parcel(work), key=f"netmine-data-{self.token}")
+            self.work = client.submit(_receive, _Parcel(work), key=f"data-{self.name}")
 
     def top_up(self) -> bool:
         """Keep the workers supplied with tasks, and return whether any result is still due."""
@@ -99,7 +104,7 @@ class _Run:
         room = _TASKS_AHEAD * self.n_threads - len(self.pending)
         while len(batches) < room and (left := len(self.blocks) - self.n_sent):
             size = min(self.batch_size, math.ceil(left / (2 * self.n_threads)))
-            keys.append((f"netmine-blocks-{self.token}", self.n_sent))
+            keys.append((self.name, self.n_sent))
             batches.append(_Parcel(self.blocks[self.n_sent : self.n_sent + size]))
             self.n_sent += size
         if batches:
@@ -109,6 +114,8 @@ class _Run:
 
     def next_results(self) -> list[Any]:
         """Wait for the oldest task, and size later ones by what it took."""
+        while not self.pending[0].done():  # Ctrl-C inside `result` would make Dask log an error
+            time.sleep(0.005)
         parcel = self.pending[0].result()
         self.pending.popleft().release()
         results, seconds = parcel.open()
@@ -126,7 +133,8 @@ class _Run:
             warnings.warn("The Dask cluster has no workers yet. Waiting for one.", stacklevel=1)
         for address in threads.keys() - self.keepers.keys():
             place = {"workers": [address], "allow_other_workers": True, "priority": 1}
-            self.keepers[address] = self.client.submit(_keep, self.work, pure=False, **place)
+            key = self.name, address
+            self.keepers[address] = self.client.submit(_keep, self.work, key=key, **place)
         self.n_threads, self.counted_at = max(1, sum(threads.values())), time.monotonic()
 
 

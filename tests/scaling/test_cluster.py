@@ -1,5 +1,6 @@
 """The block runner and its users on a real cluster."""
 
+import gc
 import os
 import socket
 import threading
@@ -117,6 +118,18 @@ def test_data_goes_to_each_worker_once_even_if_it_idles(client, tmp_path):
     time.sleep(1)  # in which Dask would drop the spare copy
     workers += [worker for _, worker in results]
     assert sorted(map(int, (tmp_path / "log").read_text().split())) == sorted(set(workers))
+
+
+def test_the_scheduler_lets_go_of_the_data(client):
+    def count_parcels():
+        gc.collect()
+        return sum(
+            type(item).__name__ == "_Parcel" and item.n_bytes > 10**6 for item in gc.get_objects()
+        )
+
+    for _ in range(3):
+        run_blocks(lambda *_: time.sleep(0.05), np.ones(10**6), range(8), client=client)
+    wait_until(lambda: client.run_on_scheduler(count_parcels) <= 1, seconds=20)
 
 
 def test_arrays_keep_the_flags_that_numba_types(client):

@@ -350,7 +350,7 @@ def test_resuming_names_the_memory_that_its_blocks_need(tmp_path, mutag):
         ({"path": "absent/K.zarr"}, "folder"),
         ({"path": None}, "path must"),
         ({"client": 2}, "client must"),
-        ({"client": ""}, "address"),
+        *(({"client": text}, "address") for text in ("", "8786", "x://127.0.0.1:1", "localhost")),
     ],
 )
 def test_bad_input_leaves_nothing(tmp_path, monkeypatch, name, change, message):
