@@ -83,11 +83,29 @@ def lay_out(graph: Graph, lengths: Array | None = None) -> Layout:
 
 def _turned(graph: Graph) -> Graph:
     """Turn the arcs round. Those from a node that none enters serve only a search's first step."""
-    entered = np.zeros(graph.n_nodes, bool)
-    entered[graph.indices] = True
-    kept = np.repeat(entered, np.diff(graph.indptr))
-    arcs, indptr = group_by(graph.indices[kept], graph.n_nodes)
-    return Graph(indptr=indptr, indices=graph.arc_sources()[kept][arcs], directed=True)
+    entered, indptr = np.zeros(graph.n_nodes, bool), np.zeros(graph.n_nodes + 2, np.int64)
+    indices = np.empty(len(graph.indices), np.int32)
+    _turn_arcs(Arcs.of(graph), entered, indptr, indices)
+    return Graph(indptr=indptr[:-1], indices=indices[: indptr[-1]], directed=True)
+
+
+@compiled(allocates=False)
+def _turn_arcs(arcs: Arcs, entered: Array, indptr: Array, indices: Array) -> None:
+    # indptr[head + 1] is the head's next free place, and ends as the start of the next row.
+    for head in arcs.indices:
+        entered[head] = True
+    for tail in range(len(entered)):
+        if entered[tail]:
+            for arc in range(np.uint64(arcs.indptr[tail]), np.uint64(arcs.indptr[tail + 1])):
+                indptr[arcs.indices[arc] + 2] += 1
+    for head in range(2, len(indptr)):
+        indptr[head] += indptr[head - 1]
+    for tail in range(len(entered)):
+        if entered[tail]:
+            for arc in range(np.uint64(arcs.indptr[tail]), np.uint64(arcs.indptr[tail + 1])):
+                row = arcs.indices[arc] + 1
+                indices[indptr[row]] = tail
+                indptr[row] += 1
 
 
 def _renumbered(graph: Graph, lengths: Array | None, order: Array, position: Array) -> Graph:
