@@ -22,6 +22,14 @@ def smiles_of(graph: Graph) -> str:
     """
     from rdkit import Chem, rdBase
 
+    with rdBase.BlockLogs():
+        return Chem.MolToSmiles(to_molecule(graph))
+
+
+def to_molecule(graph: Graph) -> Any:
+    """Return an unsanitised RDKit molecule whose atoms are in the order of the nodes."""
+    from rdkit import Chem, rdBase
+
     atoms = [None] * graph.n_nodes if graph.node_labels is None else graph.node_labels.tolist()
     bonds = [None] * len(graph.indices) if graph.edge_labels is None else graph.edge_labels.tolist()
     molecule = Chem.RWMol()
@@ -36,7 +44,7 @@ def smiles_of(graph: Graph) -> str:
                 raise InputError(f"The edge ({first}, {second}), labelled {label!r}, is no bond.")
             if first < second:
                 molecule.AddBond(first, second, bond)  # an aromatic one marks its atoms too
-        return Chem.MolToSmiles(molecule)
+    return molecule
 
 
 def _atom(label: Any) -> Any:

@@ -1,7 +1,6 @@
 """Learning on whole graphs."""
 
 from netmine.learn.clustering import Clustering, cluster
-from netmine.learn.comparison import VectorKernel
 from netmine.learn.evaluation import Evaluation, evaluate, tune
 from netmine.learn.explanation import Explanation
 from netmine.learn.folds import make_folds
@@ -37,7 +36,6 @@ __all__ = [
     "OutlierDetector",
     "RetrievalScores",
     "TransductiveClassifier",
-    "VectorKernel",
     "cluster",
     "evaluate",
     "load_model",

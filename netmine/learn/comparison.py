@@ -4,52 +4,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 
-from netmine.core import GraphDatabase, InputError
+from netmine.core import InputError
 from netmine.core.arrays import Array
-from netmine.core.build import checked_features
-from netmine.kernels import GraphKernel, OptimalAssignment
-from netmine.kernels.base import Embedding
+from netmine.kernels import GraphKernel, OptimalAssignment, VectorKernel
 from netmine.kernels.gram import Gram
-
-
-class VectorKernel(GraphKernel):
-    """The dot product of the vectors that a scikit-learn transformer makes of graphs.
-
-    With `normalize=False`, the distance it induces is the vectors' Euclidean distance.
-
-    >>> from sklearn.preprocessing import FunctionTransformer
-    >>> sizes = FunctionTransformer(lambda graphs: graphs.sizes[:, None])
-    >>> VectorKernel(sizes, normalize=False).fit_transform(["CC", "CCO"]).tolist()
-    [[4.0, 6.0], [6.0, 9.0]]
-    """
-
-    node_labels = edge_labels = True  # the transformer decides what it looks at
-    pair_independent = False  # and it may learn from all training graphs, and their targets
-
-    def __init__(
-        self,
-        transformer: Any,
-        *,
-        normalize: bool | str = "tanimoto",
-        dtype: Any = float,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.transformer = transformer
-        self.normalize = normalize
-        self.dtype = dtype
-        self.n_jobs = n_jobs
-
-    def _embed(self, database: GraphDatabase, fitting: bool) -> Embedding:
-        if fitting:
-            self.transformer_ = clone(self.transformer)
-        embed = self.transformer_.fit_transform if fitting else self.transformer_.transform
-        vectors = sparse.csr_array(checked_features(embed(database)))
-        if vectors.shape[0] != len(database):
-            raise InputError(f"{self.transformer!r} must give one row for each graph.")
-        return Embedding.of(vectors)
 
 
 def kernel_of(kernel: Any, n_jobs: int | None) -> GraphKernel:
@@ -61,7 +21,9 @@ def kernel_of(kernel: Any, n_jobs: int | None) -> GraphKernel:
             "kernel must be one of netmine.kernels, such as WeisfeilerLehman(), or a transformer "
             f"such as FrequentSubgraphs(); got {kernel!r}."
         )
-    kernel = clone(kernel if isinstance(kernel, GraphKernel) else VectorKernel(kernel))
+    kernel = clone(
+        kernel if isinstance(kernel, GraphKernel) else VectorKernel(kernel, normalize="tanimoto")
+    )
     return kernel if n_jobs is None else kernel.set_params(n_jobs=n_jobs)
 
 
