@@ -124,7 +124,9 @@ def parse_molecules(
                     molecules.append(parse(items[position]))
                 except NoMolecule as reason:
                     reasons[position] = str(reason)
-            collector.add(list(map(largest_fragment_of, molecules)) if largest_fragment else molecules)
+            collector.add(
+                list(map(largest_fragment_of, molecules)) if largest_fragment else molecules
+            )
     reading = {"molecules": True} | ({"largest_fragment": True} if largest_fragment else {})
     offsets = offsets_of(collector.sizes)
     return GraphDatabase(graph=collector.graph(), offsets=offsets, reading=reading), reasons
@@ -150,7 +152,9 @@ class _Collector:
     def add(self, molecules: list[Any]) -> None:
         sizes, kinds = [molecule.GetNumAtoms() for molecule in molecules], self.kinds
         for molecule, size in zip(molecules, sizes, strict=True):
-            for (index,) in molecule.GetSubstructMatches(self.not_carbon, False, False, False, size):
+            for (index,) in molecule.GetSubstructMatches(
+                self.not_carbon, False, False, False, size
+            ):
                 atom = molecule.GetAtomWithIdx(index)
                 kind = atom.GetSymbol(), atom.GetFormalCharge()
                 self.other_atoms.append(self.n_atoms + index)

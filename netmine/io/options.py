@@ -27,7 +27,7 @@ class Options:
     edge_label: Role = None
     target: Role = None
     smiles: str | None = None
-    largest_fragment: bool | None = None
+    largest_fragment: bool = False
 
     def __post_init__(self) -> None:
         check_choice("decimal", self.decimal, [None, ".", ","])
@@ -39,8 +39,8 @@ class Options:
             raise InputError(f"endpoints must name two columns, not {self.endpoints!r}.")
 
     def given(self) -> dict[str, Any]:
-        values = ((field.name, getattr(self, field.name)) for field in fields(self))
-        return {name: value for name, value in values if value is not None}
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: value for field, value in values if value is not field.default}
 
     def column_names(self) -> list[str]:
         """Return the columns of the main table that options ask for."""

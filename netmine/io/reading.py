@@ -98,8 +98,7 @@ def read_database(
     >>> db[1].node_labels.tolist(), db.targets.tolist()
     (['C', 'C', 'O', 'O-'], [0, 1])
     """
-    given = {name: value for name, value in locals().items() if name != "path"}
-    options = Options(**given | {"largest_fragment": largest_fragment or None})
+    options = Options(**{name: value for name, value in locals().items() if name != "path"})
     database = _read(path, options, GraphDatabase)
     assert isinstance(database, GraphDatabase)
     return database

@@ -80,6 +80,7 @@ class Document:
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = start, end
         parser.CharacterDataHandler, parser.EntityDeclHandler = data, self._refuse_entity
+        parser.SkippedEntityHandler = self._refuse_entity  # one from a DTD, which is never read
         if not self.content:
             raise self.source.error("the file is empty. Export or download it again.")
         content = self.content.lstrip()  # the declaration must come first
@@ -97,7 +98,7 @@ class Document:
             ) from None
 
     def _refuse_entity(self, name: str, *_: Any) -> None:
-        message = f"it defines the entity {name!r}, and entities are not expanded. Write it out."
+        message = f"it has the entity {name!r}, and entities are not expanded. Write it out."
         raise self.source.error(message, self.parser.CurrentLineNumber)
 
 

@@ -13,7 +13,7 @@ from netmine.io.databases.molecules import database_of_rows
 from netmine.io.options import Options
 from netmine.io.source import Source
 from netmine.io.tables.table import Table, key
-from netmine.io.tables.values import as_text, texts_of
+from netmine.io.tables.values import texts_of
 
 _END_OF_RECORD = re.compile(r"\n\$\$\$\$[ \t]*(?:\n|\Z)")
 _END_OF_ATOMS = re.compile(r"\nM +END.*")

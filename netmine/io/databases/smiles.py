@@ -12,6 +12,7 @@ from netmine.core.molecules import from_smiles, molecule_of
 from netmine.io.databases.molecules import NAMES, database_of_rows
 from netmine.io.options import Options
 from netmine.io.source import Source
+from netmine.io.tables.cells import Cells
 from netmine.io.tables.header import table_of, without_titles
 from netmine.io.tables.sheet import WORKBOOKS, read_sheet, sheet_of
 from netmine.io.tables.table import Table, distinct_names, key
@@ -28,7 +29,7 @@ _SAMPLE = 50
 def read_table(source: Source, options: Options) -> GraphDatabase:
     known = _known(options)
     sheet = without_titles(read_sheet(source, options, known), known, _has_molecule)
-    return database_of(table_of(sheet, options, known, _has_molecule), options)
+    return database_of(table_of(sheet, options, known, _has_molecule, _is_header), options)
 
 
 def read_smi(source: Source, options: Options) -> GraphDatabase:
@@ -84,6 +85,12 @@ def _has_molecule(row: list[str]) -> bool:
     if any(key(cell) in SMILES for cell in row):
         return False
     return any(are_molecules([cell]) for cell in row if len(cell) > 1 or cell == row[0] == "C")
+
+
+def _is_header(cells: Cells) -> bool:
+    """The first row has nothing like SMILES, not even faulty, and the next has a molecule."""
+    faulty = any(len(cell) > 1 and _SHAPE.fullmatch(cell) for cell in cells.row(0))
+    return not faulty and len(cells.lines) > 1 and _has_molecule(cells.row(1))
 
 
 def _smiles_column(table: Table, asked: str | None) -> str:

@@ -1,6 +1,5 @@
 """The column to predict."""
 
-import numpy as np
 import pandas as pd
 
 from netmine.core.arrays import Array
@@ -38,4 +37,4 @@ def _text_or_numbers(table: Table, name: str, column: pd.Series) -> Array:
     measured = any("." in text or "," in text for text in texts.distinct)
     if measured and n_numbers > 0.8 * len(texts.distinct):
         return table.parsed(values.as_numbers, name, "target")
-    return np.where(texts.numbers < 0, None, column.to_numpy(object))
+    return column.mask(texts.numbers < 0).to_numpy(object)

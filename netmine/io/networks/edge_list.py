@@ -12,7 +12,7 @@ from netmine.core import Graph
 from netmine.core.arrays import Array
 from netmine.core.errors import some
 from netmine.io.networks.columns import edge_table
-from netmine.io.networks.ids import id_array, numbered
+from netmine.io.networks.ids import numbered
 from netmine.io.networks.network import Network
 from netmine.io.options import Options
 from netmine.io.tables import values
@@ -29,7 +29,7 @@ _ENDS = [
 _TIMES = ("time", "timestamp", "datetime", "date", "unixtime", "unixts")
 KNOWN = frozenset(["weight", *_TIMES, *(name for pair in _ENDS for name in pair)])
 
-_KONECT = re.compile(r"%\s*(sym|asym|bip)\b[ \t]*(\w*)")
+KONECT = re.compile(r"\s*%\s*(sym|asym|bip)\b[ \t]*(\w*)")
 _SNAP = re.compile(r"^#\s*(directed|undirected)\b", re.I | re.M)
 _UNIX_TIMES = ((1e8, 2**32), (1e11, 1000 * 2**32))  # 1973 to 2106, in seconds and milliseconds
 
@@ -41,7 +41,7 @@ def network_of(table: Table, options: Options) -> Network:
     _expand_dictionaries(table)
     network = Network(ids, pairs, table, weight_names=("weight", "weights"), time_names=_TIMES)
     _guess_unnamed_roles(network)
-    if konect := _KONECT.match(table.comments.lstrip()):
+    if konect := KONECT.match(table.comments):
         network.directed = konect[1] == "asym"
         if konect[2] == "unweighted":
             network.weight_names = ()
@@ -92,7 +92,7 @@ def _guess_unnamed_roles(network: Network) -> None:
     if unnamed and unnamed[0] == next(iter(table.columns)) and unnamed[0] not in times:
         column = table.columns[unnamed[0]]
         numeric = values.kind_of(column) in "iuf"
-        sample = [] if numeric else values.texts_of(column).distinct[:100]
+        sample: Any = [] if numeric else values.texts_of(column).distinct[:100]
         if numeric or 2 * sum(bool(values.NUMBER.fullmatch(t)) for t in sample) >= len(sample) > 0:
             network.weight_names += (unnamed[0],)
 
@@ -119,11 +119,11 @@ def _gephi_types(column: Any) -> Array | None:
 
 def _separate_sides(network: Network) -> None:
     """KONECT numbers each side of a bipartite network from 1."""
-    sides = []
+    sides: list[list[str]] = []
     for side, letter in enumerate("LR"):
         used, numbers = np.unique(network.pairs[:, side], return_inverse=True)
         network.pairs[:, side] = numbers + sum(map(len, sides))
-        sides.append([f"{letter}{node}" for node in id_array(network.ids)[used]])
+        sides.append([f"{letter}{node}" for node in network.ids[used]])
     network.ids = np.array(sides[0] + sides[1], object)
     network.notes.append("The network is bipartite: its two sides have the ids L1... and R1...")
 

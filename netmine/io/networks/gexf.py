@@ -111,7 +111,8 @@ def write(graph: Graph) -> Iterator[str]:
     edges = _Columns(columns_of(edge_table(graph).iloc[:, 2:]), "edge")
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'
-    yield f'<graph mode="static" defaultedgetype="{"directed" if graph.directed else "undirected"}">\n'
+    direction = "directed" if graph.directed else "undirected"
+    yield f'<graph mode="static" defaultedgetype="{direction}">\n'
     yield from (*nodes.declarations(), *edges.declarations(), "<nodes>\n")
     ids = list(map(escaped, id_texts(graph)))
     for row, node in enumerate(ids):
@@ -119,7 +120,8 @@ def write(graph: Graph) -> Iterator[str]:
     yield "</nodes>\n<edges>\n"
     ends = (end.tolist() for end in graph.endpoints())
     for row, (source, target) in enumerate(zip(*ends, strict=True)):
-        yield f'<edge id="{row}" source="{ids[source]}" target="{ids[target]}"{edges.rest_of(row)}\n'
+        yield f'<edge id="{row}" source="{ids[source]}" target="{ids[target]}"'
+        yield edges.rest_of(row) + "\n"
     yield "</edges>\n</graph>\n</gexf>\n"
 
 

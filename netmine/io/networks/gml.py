@@ -59,8 +59,8 @@ def _parse(text: str, error: Any) -> Block:
             block.append((key, value, entry.start(1)))
         elif opening and len(outer) < _DEEPEST:
             outer.append(block)
-            block.append((key, inner := [], entry.start(1)))
-            block = inner
+            block = []
+            outer[-1].append((key, block, entry.start(1)))
         elif closing and outer:
             block = outer.pop()
         elif closing or stray or opening:

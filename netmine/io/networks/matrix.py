@@ -1,6 +1,6 @@
 """Tables that are adjacency matrices."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,72 +16,82 @@ from netmine.io.tables.table import Table, key
 from netmine.io.tables.values import MISSING, as_ids, as_numbers, as_text, spelling, texts_of
 
 _MOST_EDGE_COLUMNS = 4  # source, target, weight, time
+_SAMPLE = 30
 
 
-def layout_of_cells(cells: Cells) -> tuple[bool, bool] | None:
-    """Return whether a matrix names its columns and its rows, or None if this is no matrix."""
-    n_rows, first = len(cells.lines), cells.row(0)
-    if n_rows > 2 * len(first) + 2:
-        return None
-    below = [cells.row(row) for row in range(1, min(n_rows, 6))]
-    row_names = [cells.text(code) for code in cells.codes[cells.offsets[1:-1]]]
-    return _layout(first, row_names, below)
+class Layout(NamedTuple):
+    names_columns: bool
+    names_rows: bool
 
 
-def layout_of_frame(frame: pd.DataFrame) -> pd.DataFrame | None:
+def layout_of_cells(cells: Cells) -> Layout | None:
+    """Return how a matrix is laid out, or None if the cells are no matrix."""
+    first, n_below = cells.row(0), len(cells.lines) - 1
+    below = [cells.row(row + 1) for row in range(min(n_below, _SAMPLE))]
+    starts = cells.offsets[1:-1][: 2 * len(first) + _SAMPLE]  # more than enough for a square
+    return _layout(first, list(map(cells.text, cells.codes[starts])), below)
+
+
+def with_row_names(frame: pd.DataFrame) -> pd.DataFrame | None:
     """Return a DataFrame that is a matrix with its row names as a first column, or else None."""
     if not frame.size or len(frame) > frame.shape[1]:
         return None
-    if len(frame) == frame.shape[1]:
-        frame = frame.set_axis(frame.index.to_flat_index().rename(None)).reset_index(
-            names="", allow_duplicates=True
-        )
-        same = set(frame.iloc[:, 0]) == set(frame.columns[1:])
-        if pd.RangeIndex(len(frame)).equals(
-            pd.Index(frame.iloc[:, 0])
-        ):  # no names but the columns'
-            rows = [[spelling(cell) for cell in row[1:]] for row in frame.head(6).to_numpy(object)]
-            if not _is_bare_matrix(rows, len(frame)) or _has_edge_names(list(frame.columns)):
-                return None
-            frame.isetitem(0, list(frame.columns[1:]))
-            return frame
-        if same:
-            return frame
-    below = [[cell or "" for cell in as_text(row)] for row in frame.head(5).to_numpy(object)]
-    names = [name or "" for name in as_text(frame.iloc[:, 0].to_numpy(object))]
-    return (
-        frame if _layout(list(map(spelling, frame.columns)), names, below) == (True, True) else None
-    )
+    first = list(map(spelling, frame.columns))
+    below = [_texts(row) for row in frame.head(_SAMPLE).to_numpy(object)]
+    if len(frame) < frame.shape[1]:
+        layout = _layout(first, _texts(frame.iloc[:, 0].to_numpy(object)), below)
+        return frame if layout == Layout(True, True) else None
+    names = frame.index
+    if names.equals(pd.RangeIndex(len(frame))):
+        names = frame.columns
+        fits = _is_bare_matrix(below, len(frame)) and not _has_edge_names(first)
+    else:
+        rows = [[name, *row] for name, row in zip(_texts(names), below, strict=False)]
+        fits = _layout(["", *first], _texts(names), rows) and not _has_edge_names(first)
+    return named_by(frame, names) if fits else None
 
 
-def _layout(
-    first: list[str], row_names: list[str], below: list[list[str]]
-) -> tuple[bool, bool] | None:
-    if not below or _has_edge_names(first) or not all(_are_entries(row[1:]) for row in below):
+def named_by(frame: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
+    return frame.set_axis(names.to_flat_index()).reset_index(names="", allow_duplicates=True)
+
+
+def _texts(values: Any) -> list[str]:
+    return [text or "" for text in as_text(values)]
+
+
+def _layout(first: list[str], row_names: list[str], below: list[list[str]]) -> Layout | None:
+    """Judge by the first row, the first cell of each later row, and a few of those rows."""
+    entries = [cell for row in below for cell in row[1:_SAMPLE] if cell]
+    if not below or _has_edge_names(first) or 4 * sum(map(is_entry, entries)) < 3 * len(entries):
         return None
-    first = (
-        first[: max(i for i, cell in enumerate(first) if cell) + 1] if first[1:2] != [""] else first
-    )
     n = len(row_names)
-    names = first if len(first) + 1 == len(below[0]) and first[0] else first[1:]
-    matching = len(set(map(key, names)) & set(map(key, row_names)))
-    labelled = names is first or not is_number(first[0])
-    if labelled and 2 * matching > len(names) > 1 and len(set(row_names)) == n:
-        if not _are_entries(names) or not first[0] or names is first:
-            return True, True
-        if names == row_names:
-            return True, True
+    while len(first) > n + 1 and not first[-1]:
+        first = first[:-1]
+    cornerless = bool(first[0]) and len(first) + 1 == len(below[0]) <= n + 1
+    names = first if cornerless else first[1:]
+    open_corner = cornerless or not first[0]
+    if len(set(row_names)) == n and (open_corner or not is_number(first[0])):
+        n_matching = len(set(map(key, names)) & set(map(key, row_names)))
+        alike = 2 * n_matching > min(len(names), n) > 1
+        if (names == row_names and n > 1) or (alike and (open_corner or not _are_entries(names))):
+            return Layout(True, True)
     if _are_entries(first):
-        square = len(first) == n + 1 and _is_bare_matrix([first, *below], n + 1)
-        if square and len(names) > 3 and names == row_names and len(set(first)) == n + 1:
-            return True, True  # a 0 in the corner
-        return (False, False) if square else None
+        if len(first) != n + 1 or not _is_bare_matrix([first, *below], n + 1):
+            return None
+        named = names == row_names and len(set(first)) == n + 1 > _MOST_EDGE_COLUMNS
+        return Layout(named, named)  # if named, with a number in the corner
     if _are_entries(row_names):
-        return (True, False) if len(first) == n and _is_bare_matrix(below, n) else None
+        return Layout(True, False) if len(first) == n and _is_bare_matrix(below, n) else None
     if _are_entries(first[1:]):
         rows = [row[1:] for row in (first, *below)]
-        return (False, True) if len(names) == n + 1 and _is_bare_matrix(rows, n + 1) else None
-    return (True, True) if len(names) == n > 1 or (not first[0] and len(names) > 2) else None
+        return Layout(False, True) if len(names) == n + 1 and _is_bare_matrix(rows, n + 1) else None
+    # Rows and columns that name different things are a matrix too, though not one to read.
+    binary = set(entries) <= {"0", "1"}
+    return (
+        Layout(True, True)
+        if len(names) > 2 and (open_corner or binary or len(names) == n)
+        else None
+    )
 
 
 def _has_edge_names(names: list[Any]) -> bool:
@@ -113,7 +123,8 @@ def network_of(table: Table, names: list[str] | None, has_row_names: bool) -> Ne
     if len(columns) != table.n_rows:
         raise table.error(
             f"an adjacency matrix is square, but this has {table.n_rows:,} rows and "
-            f"{len(columns):,} columns. Add what is missing, or pass format='edgelist'.",
+            f"{len(columns):,} columns. Add what is missing. List a two-mode network as edges, "
+            "and pass format='edgelist' if this is such a list.",
             None,
         )
     ids = np.arange(table.n_rows) if rows is None else rows

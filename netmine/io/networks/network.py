@@ -1,13 +1,14 @@
 """What every reader of a network returns, and how it becomes a `Graph`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from netmine.core import Graph, build
-from functools import cache
 from netmine.core.arrays import Array
 from netmine.core.edges import are_unequal_both_ways, distinct_edges, is_symmetric
 from netmine.core.errors import InputError, some
@@ -53,12 +54,16 @@ def graph_of(network: Network, options: Options) -> Graph:
     notes = [*table.notes, *network.notes]
     nodes = network.nodes or Table({}, n_nodes, lambda message, _: table.error(message, None))
     labels = _labels(nodes, options.node_label, "node_label", network.node_label_names, notes)
-    carried = _carried_by_edges(network, options, notes)
+    counted = options.weight == "count" and table.find(["count"]) is None
+    carried = _carried_by_edges(network, options, counted, notes)
     sources, targets, _ = build.checked_pairs(network.pairs, n_nodes)
     pairs = cache(lambda: distinct_edges(sources, targets, n_nodes, directed=False))
-    directed = _direction(
-        network, options.directed, (pairs, sources, targets), carried["weights"], notes
-    )
+    weights = None if counted else carried["weights"]
+
+    def holds(test: Callable[..., bool]) -> bool:
+        return test(pairs(), sources, targets, weights)
+
+    directed = _direction(network, options.directed, holds, weights is not None, notes)
     if directed and network.mutual is not None:
         back = np.flatnonzero(network.mutual & (sources != targets))
         rows = np.concatenate([np.arange(len(sources)), back])
@@ -72,12 +77,15 @@ def graph_of(network: Network, options: Options) -> Graph:
         fields |= build.edge_fields(sources, targets, index, directed, **carried)
     except InputError as error:
         raise table.error(str(error), None) from None
-    return Graph(directed=directed, **fields | {"notes": (*notes, *fields["notes"])})
+    fields["notes"] = (*notes, *fields["notes"])
+    return Graph(directed=directed, **fields)
 
 
-def _carried_by_edges(network: Network, options: Options, notes: list[str]) -> dict[str, Any]:
+def _carried_by_edges(
+    network: Network, options: Options, counted: bool, notes: list[str]
+) -> dict[str, Any]:
+    """`counted` asks for weights that count the rows."""
     table = network.edges
-    counted = options.weight == "count" and table.find(["count"]) is None
     weight = None if counted else table.choose(options.weight, "weight", network.weight_names)
     time = table.choose(options.time, "time", network.time_names)
     if weight == time and not isinstance(options.weight, str):
@@ -104,20 +112,23 @@ def _are_positions(ids: Array) -> bool:
 
 
 def _direction(
-    network: Network, asked: bool | None, rows: Any, weights: Any, notes: list[str]
+    network: Network,
+    asked: bool | None,
+    holds: Callable[[Any], bool],
+    weighted: bool,
+    notes: list[str],
 ) -> bool:
-    """`rows` has a function that groups the rows by pair, their sources and their targets."""
-    pairs, *ends = rows
+    """`holds` applies a test to the rows, which is costly."""
     if asked is not None:
         directed, why = bool(asked), "as asked"
-    elif network.maybe_mirrored and is_symmetric(pairs(), *ends, weights):
+    elif network.maybe_mirrored and holds(is_symmetric):
         directed, why = False, "though the file says otherwise, since every edge is there both ways"
     elif network.directed is not None:
         directed, why = network.directed, "as the file says"
     elif network.is_matrix:
-        directed = not is_symmetric(pairs(), *ends, weights)
+        directed = not holds(is_symmetric)
         why = f"since the matrix is {'not ' * directed}symmetric"
-    elif weights is not None and are_unequal_both_ways(pairs(), *ends, weights):
+    elif weighted and holds(are_unequal_both_ways):
         directed, why = True, "since weights differ between the two directions"
     else:
         directed, why = False, "since no direction is declared"

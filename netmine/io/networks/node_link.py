@@ -21,6 +21,7 @@ from netmine.io.networks.network import Network
 from netmine.io.networks.records import Records
 from netmine.io.options import Options
 from netmine.io.source import Source
+from netmine.io.tables.values import is_integer
 
 _STRUCTURE = ("nodes", "links", "edges", "n", "labels", "directed", "multigraph", "graph")
 
@@ -47,7 +48,8 @@ def _network(data: Any, source: Source, line: int | None) -> Network:
     def error(message: str, place: str | None) -> InputError:
         return source.error(message if place is None else f"at {place}, {message}", line)
 
-    data = data.get("elements", data) if isinstance(data, dict) else data
+    if isinstance(data, dict) and isinstance(data.get("elements"), dict):  # Cytoscape's
+        data = data.pop("elements") | {"directed": data.get("directed")}
     links = data.get("links", data.get("edges")) if isinstance(data, dict) else None
     if not isinstance(links, list) or not isinstance(nodes := _nodes(data, links, error), list):
         found = some(data, 5) if isinstance(data, dict) else f"a {type(data).__name__}"
@@ -57,12 +59,7 @@ def _network(data: Any, source: Source, line: int | None) -> Network:
     ends = [[_hashable(link.pop(end, None)) for end in ("source", "target")] for link in links]
     name = _id_name(nodes, ends)
     ids = [_hashable(node.pop(name, None)) for node in nodes] if name else list(range(len(nodes)))
-    flat = [end for pair in ends for end in pair]
-    if not set(flat) <= set(ids) and not any(type(node) is int for node in ids):
-        by_text, by_position = {str(node): node for node in ids}, dict(enumerate(ids))
-        meaning = by_text if set(map(str, flat)) <= set(by_text) else by_position
-        spell = str if meaning is by_text else lambda end: end
-        ends = [[meaning.get(spell(end), end) for end in pair] for pair in ends]
+    ends = _resolved(ends, ids)
     records = Records(error)
     for number, (node, fields) in enumerate(zip(ids, nodes, strict=True)):
         records.add_node(node, fields, f"node {number}")
@@ -126,6 +123,19 @@ def _id_name(nodes: list[dict[str, Any]], ends: list[list[Any]]) -> str | None:
     if any(isinstance(end, str) for pair in ends for end in pair):
         return next((name for name in ("key", "name") if all(name in node for node in nodes)), None)
     return None
+
+
+def _resolved(ends: list[list[Any]], ids: list[Any]) -> list[list[Any]]:
+    """Return links by id, where they give 7 for "7", or positions though the nodes have ids."""
+    named = {end for pair in ends for end in pair}
+    if named <= set(ids):
+        return ends
+    by_text = {str(node): node for node in ids}
+    if set(map(str, named)) <= set(by_text):
+        return [[by_text[str(end)] for end in pair] for pair in ends]
+    if named <= set(range(len(ids))) and not any(is_integer(text) for text in by_text):
+        return [[ids[int(end)] for end in pair] for pair in ends]
+    return ends
 
 
 def _hashable(node: Any) -> Any:

@@ -13,13 +13,14 @@ from netmine.io.networks.ids import id_array
 from netmine.io.networks.network import Network
 from netmine.io.options import Options
 from netmine.io.source import opened
-from netmine.io.tables.cells import Texts
+from netmine.io.tables.cells import Cells, Texts
 from netmine.io.tables.header import table_of, without_titles
 from netmine.io.tables.sheet import read_sheet
 from netmine.io.tables.table import Table, key, table_of_frame
 from netmine.io.tables.values import as_ids, as_text, texts_of
 
 _IDS = ("id", "nodeid", "node", "vertex", "name", "label", "index")
+_INDEX = ""  # no column has this name
 _KNOWN = frozenset([*_IDS, "class"])
 
 
@@ -36,8 +37,8 @@ def join(network: Network, options: Options) -> None:
     absent = positions < 0
     if len(known) and absent.all():
         raise table.error(
-            f"none of its ids ({some(listed[:3])}, ...) is in the network ({some(known[:3])}, ...). "
-            "Name the column of ids 'id', and spell them alike.",
+            f"none of its ids, such as {some(listed[:3])}, is in the network, which has "
+            f"{some(known[:3])}. Name the column of ids 'id', and spell them alike.",
             None,
         )
     positions[absent] = len(rows) + np.arange(np.count_nonzero(absent))
@@ -71,9 +72,8 @@ def _read(options: Options, ids: Array) -> tuple[Table, Any]:
     if isinstance(nodes, pd.DataFrame | pd.Series):
         frame = nodes.to_frame(nodes.name or "class") if isinstance(nodes, pd.Series) else nodes
         table = table_of_frame(frame)
-        index = frame.index.to_flat_index()
-        if not _has_ids(table, ids) or index.name is not None:
-            table.columns = {_free_name(table): index.to_numpy(), **table.columns}
+        if _is_indexed_by_ids(frame, table, ids):
+            table.columns = {_INDEX: frame.index.to_flat_index().to_numpy(), **table.columns}
         return table, None
     with opened(nodes, options.encoding) as source:
         if isinstance(source, dict):
@@ -89,17 +89,13 @@ def _read(options: Options, ids: Array) -> tuple[Table, Any]:
             return ids.dtype == object and row[0] in ids
         return ids.dtype != object or row[0] in ids
 
+    def is_header(cells: Cells) -> bool:
+        """The first row names no node, and nearly all others do."""
+        below = cells.column(cells.codes[cells.offsets[1:-1]])
+        return bool(options.header) or _n_matches(below, ids) >= 0.9 * (len(cells.lines) - 1)
+
     sheet = without_titles(sheet, known, is_data)
-    try:
-        return table_of(sheet, Options(decimal=options.decimal), known, is_data), None
-    except InputError as error:
-        if "header=" not in str(error):
-            raise
-        return table_of(sheet, Options(decimal=options.decimal, header=options.header), known), None
-
-
-def _free_name(table: Table) -> str:
-    return "index" if "index" not in table.columns else "_index"
+    return table_of(sheet, Options(decimal=options.decimal), known, is_data, is_header), None
 
 
 def _candidates(table: Table) -> list[str]:
@@ -113,19 +109,20 @@ def _n_matches(column: Any, ids: Array) -> int:
     return int(pd.Index(known).isin(listed).sum())
 
 
-def _has_ids(table: Table, ids: Array) -> bool:
-    """Tell whether a DataFrame has its ids in a column, and not in its index."""
-    if table.find(_IDS[:4]):
-        return True
-    columns = (table.columns[name] for name in _candidates(table))
-    return any(pd.Index(column).is_unique and _n_matches(column, ids) for column in columns)
+def _is_indexed_by_ids(frame: pd.DataFrame, table: Table, ids: Array) -> bool:
+    """Tell whether a DataFrame has its ids in the index. Row numbers match only by chance."""
+    names = _candidates(table)
+    best = max((_n_matches(table.columns[name], ids) for name in names), default=0)
+    if best and table.find(_IDS[:4]):
+        return False
+    if frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame))):
+        return 2 * best <= min(len(frame), len(ids)) and not table.find(_IDS[:4])
+    return _n_matches(frame.index.to_flat_index().to_numpy(), ids) > best
 
 
 def _id_column(table: Table, ids: Array) -> str:
     """Return the column that matches most ids, among the first and those named like ids."""
-    names = _candidates(table)
-    if not names:
-        raise table.error("the node table has no columns. Give it one of ids.", None)
+    names = [_INDEX] if _INDEX in table.columns else _candidates(table)
     if len(names) == 1 or (key(names[0]) == "id" and _n_matches(table.columns[names[0]], ids)):
         return names[0]
     name = max(names, key=lambda name: _n_matches(table.columns[name], ids))

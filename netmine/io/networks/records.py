@@ -8,8 +8,8 @@ import numpy as np
 
 from netmine.core.errors import InputError
 from netmine.io.networks.network import Network
-from netmine.io.tables.cells import INTEGER
 from netmine.io.tables.table import Table
+from netmine.io.tables.values import is_integer
 
 Attributes = dict[str, Any]
 
@@ -71,8 +71,6 @@ class Records:
 
 
 def id_values(ids: list[Any], are_text: bool) -> Any:
-    whole = (
-        (type(node) is int or are_text) and INTEGER.fullmatch(str(node)) is not None for node in ids
-    )
+    whole = ((type(node) is int or are_text) and is_integer(str(node)) for node in ids)
     objects = np.fromiter(ids, object, len(ids))
     return objects.astype(np.int64) if all(whole) else objects

@@ -22,7 +22,7 @@ def read(source: Source, options: Options) -> Network:
         layout = matrix.layout_of_cells(sheet.cells)
     if options.format == "matrix" and layout is None:
         named = not all(map(matrix.is_entry, sheet.cells.row(0)))
-        layout = named, named
+        layout = matrix.Layout(named, named)
     if layout is None:
         return edge_list.network_of(table_of(sheet, options, known), options)
     has_names, has_row_names = layout
@@ -33,10 +33,10 @@ def read(source: Source, options: Options) -> Network:
 
 
 def read_frame(frame: pd.DataFrame, options: Options) -> Network:
-    square = matrix.layout_of_frame(frame) if _may_be_matrix(options, "") else None
+    square = matrix.with_row_names(frame) if _may_be_matrix(options, "") else None
     if square is None and options.format == "matrix":
         indexed = len(frame) == frame.shape[1]
-        square = frame.reset_index(names="", allow_duplicates=True) if indexed else frame
+        square = matrix.named_by(frame, frame.index) if indexed else frame
     if square is None:
         return edge_list.network_of(table_of_frame(frame), options)
     names = list(map(spelling, square.columns[1:]))
@@ -44,4 +44,8 @@ def read_frame(frame: pd.DataFrame, options: Options) -> Network:
 
 
 def _may_be_matrix(options: Options, comments: str) -> bool:
-    return options.format != "edgelist" and not options.endpoints and not comments.startswith("% ")
+    return (
+        options.format != "edgelist"
+        and not options.endpoints
+        and not edge_list.KONECT.match(comments)
+    )

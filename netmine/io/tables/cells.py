@@ -13,7 +13,7 @@ from netmine.io.tables import scanner
 from netmine.io.tables.scanner import TEXT
 
 BLANK = TEXT
-INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{scanner.MOST_DIGITS - 1}}}")
+_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{scanner.MOST_DIGITS - 1}}}")
 _BATCH = 2**15
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
 
@@ -37,7 +37,7 @@ class Cells(NamedTuple):
     def text(self, code: int) -> str:
         return str(code) if code < TEXT else self.texts[code - TEXT]
 
-    def row(self, row: int) -> list[str]:
+    def row(self, row: Any) -> list[str]:
         return [self.text(code) for code in self.codes[self.offsets[row] : self.offsets[row + 1]]]
 
     def line_of(self, cell: Any) -> int:
@@ -49,6 +49,9 @@ class Cells(NamedTuple):
             return self.between(rows[0], rows[-1] + 1)
         cells, offsets = runs(self.offsets, rows)
         return self._replace(codes=self.codes[cells], offsets=offsets, lines=self.lines[rows])
+
+    def without(self, rows: Array) -> "Cells":
+        return self.take(np.delete(np.arange(len(self.lines)), rows))
 
     def between(self, first: int, end: int | None = None) -> "Cells":
         offsets = self.offsets[first : None if end is None else end + 1]
@@ -157,7 +160,7 @@ def clean(text: str) -> str:
 def _cleaned(cells: Cells) -> Cells:
     """Clean the texts. Some then equal others, or an integer."""
     numbers, texts = pd.factorize(np.array(list(map(clean, cells.texts)), object))
-    new = [int(text) if INTEGER.fullmatch(text) else TEXT + i for i, text in enumerate(texts)]
+    new = [int(text) if _INTEGER.fullmatch(text) else TEXT + i for i, text in enumerate(texts)]
     chosen = cells.codes >= TEXT
     cells.codes[chosen] = np.array(new)[numbers][cells.codes[chosen] - TEXT]
     return cells._replace(texts=texts)

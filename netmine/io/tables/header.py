@@ -23,20 +23,31 @@ def table_of(
     options: Options,
     known: Collection[str],
     is_data: Callable[[list[str]], bool] = lambda row: False,
+    is_header: Callable[[Cells], bool] = lambda cells: False,
     ragged: bool = False,
     square: bool = False,
 ) -> Table:
-    """Make a table. `known` has keys of column names, and `is_data` may recognise a first row.
+    """Make a table of a sheet without titles. `known` has the keys of likely column names.
 
-    The sheet is without titles. `ragged` lets rows leave out their last cells. `square` is for a matrix, in which a blank
-    column may be a node's.
+    `is_data` may recognise a first row, and `is_header` has the last word before the user is
+    asked. `ragged` lets rows leave out their last cells. `square` is for a matrix, in which a
+    blank column may be a node's.
     """
     cells, notes = sheet.cells, list(sheet.notes)
     named = options.header
     if named is None:
         named = _has_header(cells, known, is_data)
-        if named and not any(key(cell) in known for cell in cells.row(0)):
+        if named is None and not (named := is_header(cells)):
+            raise cells.source.error(
+                f"cannot tell whether {some(cells.row(0), 4)} are column names or data. Pass "
+                "header=True or header=False.",
+                cells.lines[0],
+            )
+        if named and not square and not any(key(cell) in known for cell in cells.row(0)):
             notes.append(f"Line {cells.lines[0]} is the header; header=False reads it as data.")
+    if named and not square and len(again := _repeats_of_header(cells)):
+        notes.append(f"Skipped the repeated header on lines {some(cells.lines[again], 5)}.")
+        cells = cells.without(again)
     names = cells.row(0) if named else _commented_names(sheet, known)
     body = cells.between(1) if named else cells
     if names and len(body.lines) and _is_named_by_rows(names, body):
@@ -76,7 +87,7 @@ def without_titles(
         cells = cells.between(first)
     if len(remarks := _remarks(cells, width, sheet.separator)):
         notes += (f"Skipped the comments on lines {some(cells.lines[remarks], 5)}.",)
-        cells = cells.take(np.delete(np.arange(len(cells.lines)), remarks))
+        cells = cells.without(remarks)
         if not len(cells.lines):
             raise cells.source.error("the file has only comments. Export it again.")
     return sheet._replace(cells=cells, notes=notes)
@@ -108,7 +119,7 @@ def _recurs(cells: Cells, row: int, text: str, above: list[list[str]]) -> bool:
     found = np.flatnonzero(cells.texts == text)
     repeats = sum([cell for cell in line if cell] == [text] for line in above)
     below = cells.codes[cells.offsets[row + 1] :]
-    return bool(len(found)) and np.count_nonzero(below == TEXT + found[0]) > repeats
+    return bool(len(found) and np.count_nonzero(below == TEXT + found[0]) > repeats)
 
 
 def _remarks(cells: Cells, width: int, separator: str) -> Array:
@@ -123,7 +134,9 @@ def _remarks(cells: Cells, width: int, separator: str) -> Array:
     return rows[(np.array(lone, bool) & (rows > 0)) | (cells.widths[rows] != width)]
 
 
-def _has_header(cells: Cells, known: Collection[str], is_data: Callable[[list[str]], bool]) -> bool:
+def _has_header(
+    cells: Cells, known: Collection[str], is_data: Callable[[list[str]], bool]
+) -> bool | None:
     first = cells.row(0)
     names = [cell for cell in first if key(cell) in known]
     if len(names) > 1 or (names and not is_data(first) and not _recurs(cells, 0, names[0], [])):
@@ -142,11 +155,19 @@ def _has_header(cells: Cells, known: Collection[str], is_data: Callable[[list[st
         return True
     if any(_looks_like(cell, column) for cell, column in pairs) or (not below and not words):
         return False
-    raise cells.source.error(
-        f"cannot tell whether {some(first, 4)} are column names or data. Pass header=True or "
-        "header=False.",
-        cells.lines[0],
-    )
+    return None
+
+
+def _repeats_of_header(cells: Cells) -> Array:
+    """Return the rows at which the header stands again, as in files that were joined."""
+    header = cells.codes[: cells.offsets[1]]
+    if header.max() <= BLANK:
+        return np.empty(0, int)
+    column = int(np.argmax(header > BLANK))
+    places = np.flatnonzero(cells.codes == header[column])[1:] - column
+    rows = np.searchsorted(cells.offsets, places)
+    rows = rows[(cells.offsets[rows] == places) & (rows > 0)]
+    return np.array([row for row in rows if cells.row(row) == cells.row(0)], int)
 
 
 def _are_numbers(column: list[str]) -> bool:

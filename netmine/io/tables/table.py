@@ -81,7 +81,7 @@ class Table:
             self.refuse(ids.numbers < 0, f"the {what} is missing. Fill it in, or remove the row.")
         return ids
 
-    def refuse(self, bad: Array, message: str) -> None:
+    def refuse(self, bad: Any, message: str) -> None:
         if bad.any():
             raise self.error(message, int(np.argmax(bad)))
 

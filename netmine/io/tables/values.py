@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from netmine.core.arrays import Array
-from netmine.io.tables.cells import INTEGER, Texts, clean
+from netmine.io.tables.cells import Texts, clean
 
 MISSING = frozenset(["na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "?", "."])
 NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,]*(?<![.,])\.?|\.\d+)([eE][-+]?\d+)?")
 
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 _GROUPING = " '\u2019\xa0\u202f"
 _SPELLINGS = {
     point: re.compile(
@@ -59,12 +60,17 @@ def spelling(value: Any) -> str:
     return str(int(value) if whole else value)
 
 
+def is_integer(text: str) -> bool:
+    """Tell whether a 64-bit integer is printed exactly so."""
+    return bool(_INTEGER.fullmatch(text)) and abs(int(text)) < 2**63
+
+
 def as_ids(column: Any) -> Any:
     """Return a column as integers if all its cells are plain integers, and otherwise as `Texts`."""
     if kind_of(column) == "i" and not pd.isna(column).any():
         return np.asarray(column, np.int64)
     column = texts_of(column)
-    if column.numbers.min(initial=0) >= 0 and all(map(INTEGER.fullmatch, column.distinct)):
+    if column.numbers.min(initial=0) >= 0 and all(map(is_integer, column.distinct)):
         return column.distinct.astype(np.int64)[column.numbers]
     return column
 
@@ -135,7 +141,7 @@ def as_numbers(column: Any, decimal: str = ".?") -> Array:
         bad = min(wrong.values(), key=np.count_nonzero)
         raise _unreadable(column, bad, "is not a number. Mend it, or choose another column.")
     if len(readings) == 2:
-        unclear = abs(readings["."] - readings[","]) > 0
+        unclear = (readings["."] < readings[","]) | (readings["."] > readings[","])
         if unclear.any() and not any(decimal[0] in text for text in column.distinct[unclear]):
             problem = "has a decimal mark or a thousands mark. Pass decimal='.' or decimal=','."
             raise _unreadable(column, unclear, problem)

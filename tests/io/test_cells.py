@@ -1,0 +1,49 @@
+import csv
+import io
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import netmine as nm
+from netmine.io.tables.cells import TEXT, cells_of, clean
+
+cell = st.text('ab01-.,;\t "\né#', max_size=6) | st.integers(-(10**20), 10**20).map(str)
+
+
+@given(st.lists(st.lists(cell, min_size=1, max_size=4), min_size=1), st.sampled_from(",;\t"))
+def test_cells_are_those_that_the_csv_module_wrote(rows, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    cells = cells_of(text.getvalue(), separator, None)
+    assert [cells.row(i) for i in range(len(cells.lines))] == [list(map(clean, r)) for r in rows]
+    heights = [1 + "".join(row).count("\n") for row in rows]
+    assert cells.lines.tolist() == np.cumsum([1, *heights[:-1]]).tolist()
+
+
+@given(st.text("ab07- \t\n", min_size=1))
+def test_a_space_separates_as_in_str_split(text):
+    cells = cells_of(text, " ", None)
+    rows = [cells.row(row) for row in range(len(cells.lines))]
+    assert rows == [line.split() for line in text.removesuffix("\n").split("\n")]
+
+
+def test_equal_texts_share_a_code_across_batches():
+    words = [f"user{n}" for n in np.random.default_rng(0).integers(50_000, size=150_000)]
+    cells = cells_of(" ".join(words), " ", None)
+    assert cells.texts[cells.codes - TEXT].tolist() == words
+    assert len(cells.texts) == len(set(words)) + 1
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6))))
+def test_repeated_edges_merge_as_in_a_counter(directed, pairs):
+    weights = 2.0 ** np.arange(len(pairs)) if len(pairs) < 30 else np.arange(len(pairs)) ** 2.0
+    graph = nm.Graph.from_edges(pairs, 7, directed, weights=weights)
+    totals = Counter()
+    for pair, weight in zip(pairs, weights, strict=True):
+        totals[pair if directed else tuple(sorted(pair))] += weight
+    rows = graph.edges.itertuples(index=False, name=None)
+    assert list(rows) == sorted((*pair, weight) for pair, weight in totals.items())
