@@ -10,9 +10,14 @@ from netmine.cli.inputs import AnyInput
 _SUFFIX = re.compile(r"\.(?!(?:Br|Cl|[bcnops])+$)[a-z]\w+$")  # a dot in SMILES joins fragments
 
 
+def names_a_source(text: str) -> bool:
+    """Tell whether a word is a bundled dataset or a file, even a mistyped one."""
+    return text in nm.datasets.BUNDLED or os.path.lexists(text) or bool(_SUFFIX.search(text))
+
+
 def is_smiles(text: str) -> bool:
-    """Tell SMILES from the name of a file, even a mistyped one, or of a dataset."""
-    if os.path.lexists(text) or _SUFFIX.search(text):
+    """Tell SMILES also from a dataset that would be downloaded."""
+    if names_a_source(text):
         return False
     if not re.fullmatch(r"\w[\w-]*", text):
         return True

@@ -17,15 +17,21 @@ def checked_timeout(timeout: float | None) -> float:
 
 
 class Clock:
-    """The time left for one pair of graphs. Looking at it is also where Ctrl-C stops a thread."""
+    """The time left for one pair of graphs. Looking at it is also where Ctrl-C stops a thread.
+
+    It starts at the first look, so that compiling for the first slice does not count.
+    """
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self.deadline = time.monotonic() + seconds
+        self.deadline: float | None = None
 
     def left(self) -> float:
         checkpoint()
-        return self.deadline - time.monotonic()
+        now = time.monotonic()
+        if self.deadline is None:
+            self.deadline = now + self.seconds
+        return self.deadline - now
 
     def expired(self) -> bool:
         return self.left() <= 0

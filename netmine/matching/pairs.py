@@ -90,6 +90,7 @@ def all_pairs(
     data: Any,
     offsets: list[Array],
     n_jobs: int | None,
+    client: Any,
     *,
     symmetric: bool = True,
     zero_diagonal: bool = True,
@@ -103,7 +104,7 @@ def all_pairs(
     n_pairs = int(cells.starts[-1])
     blocks = cut(n_pairs, 1, min(_MOST_PAIRS, 1 + n_pairs // 64))
     results = iter_blocks(
-        _block, (bound, data, cells), blocks, n_jobs=n_jobs, description="Comparing"
+        _block, (bound, data, cells), blocks, n_jobs=n_jobs, client=client, description="Comparing"
     )
     bounds = np.zeros((2, n_rows, n_columns))
     for block, result in zip(blocks, results, strict=True):

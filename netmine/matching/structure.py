@@ -85,7 +85,10 @@ def from_matrix(relations: sparse.csr_array, nodes: Array) -> Structure:
 
 def read_only(kind: Any, *fields: Any) -> Any:
     """Make a named tuple with read-only arrays, so that it has one type even after pickling."""
-    return kind(*(frozen(field) if isinstance(field, np.ndarray) else field for field in fields))
+    return kind._make(
+        frozen(field) if type(field) is np.ndarray and field.flags.writeable else field
+        for field in fields
+    )
 
 
 @compiled(inline=True, allocates=False)
@@ -97,6 +100,11 @@ def bag_with(bag: Any, hashed: Any) -> Any:
     """
     start = ((hashed >> np.uint64(32)) * np.uint64(60)) >> np.uint64(32)
     return bag | (bag + (np.uint64(1) << start))
+
+
+def record(*names: str, **others: Any) -> np.dtype[Any]:
+    """Return a type of array item with named fields, which are int64 unless stated."""
+    return np.dtype([*((name, np.int64) for name in names), *others.items()], align=True)
 
 
 def twin_keys(graph: Structure) -> Array:

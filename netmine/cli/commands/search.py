@@ -7,7 +7,8 @@ import netmine as nm
 from netmine.cli.inputs import AnyInput
 from netmine.cli.options import Jobs
 from netmine.cli.output import Output, note
-from netmine.cli.queries import is_smiles, load_other, rows_of
+from netmine.cli.queries import load_other, names_a_source, rows_of
+from netmine.cli.similarity import Nearest
 
 _PREVIEW = 10
 
@@ -15,9 +16,10 @@ _PREVIEW = 10
 def search(
     data: AnyInput,
     output: Output,
+    similar: Nearest,
     contains: Annotated[
-        str, Option(metavar="PATTERN", help="A SMILES fragment, or a file with one graph.")
-    ],
+        str | None, Option(metavar="PATTERN", help="A SMILES fragment, or a file with one graph.")
+    ] = None,
     induced: Annotated[
         bool, Option("--induced", help="Allow no further edges among the matched nodes.")
     ] = False,
@@ -36,7 +38,17 @@ def search(
     In a fragment, an uncharged atom matches any charge and * any atom. Hydrogens and
     stereochemistry are ignored. In a network, all occurrences are counted and a few are shown;
     -o FILE gets them all.
+
+    With --nearest in place of --contains, list the most similar graphs: by default under the
+    optimal assignment kernel with Tanimoto normalisation.
     """
+    if contains is None or similar != Nearest():
+        if contains is not None or similar.nearest is None:
+            raise nm.InputError("Give --contains, or else --nearest with -k and kernel options.")
+        if induced or count or limit is not None or timeout is not None:
+            raise nm.InputError("--induced, --count, --limit and --timeout go with --contains.")
+        similar.search(data, jobs, output)
+        return
     source, pattern = data.load(), _pattern(data, contains)
     options = {
         "induced": induced,
@@ -59,7 +71,7 @@ def search(
 
 
 def _pattern(data: AnyInput, text: str) -> Any:
-    if is_smiles(text):
+    if not names_a_source(text):
         return text
     pattern = load_other(data, text)
     if isinstance(pattern, nm.Graph):

@@ -80,6 +80,7 @@ def common_subgraph_distances(
     edge_labels: bool = True,
     timeout: float | None = 1,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> Distances:
     """Bound the `distance` of `common_subgraph` for all pairs, within `timeout` seconds each.
 
@@ -90,7 +91,9 @@ def common_subgraph_distances(
     databases = (GraphDatabase(graph=g, offsets=o) for g, o in zip(parts, offsets, strict=True))
     graphs = [graph for each in databases for graph in each]
     goal = _Goal(bool(connected), bool(induced), checked_timeout(timeout))
-    return all_pairs(_bound_pairs, (graphs, goal), offsets, n_jobs, zero_diagonal=not connected)
+    return all_pairs(
+        _bound_pairs, (graphs, goal), offsets, n_jobs, client, zero_diagonal=not connected
+    )
 
 
 def _bound_pairs(data: tuple[list[Graph], _Goal], pairs: Array) -> Array:

@@ -11,26 +11,36 @@ import numpy as np
 from netmine.core.arrays import Array
 from netmine.core.jit import compiled
 from netmine.core.memory import require_memory
-from netmine.matching.structure import Structure
+from netmine.matching.structure import Structure, record
 
 # A class is a row of these fields, and then a set of left nodes and a set of right nodes.
 N_LEFT, N_RIGHT, TOUCHING, SETS = range(4)
 _TWIN_WINDOW = 64
 _MOST_WORDS = 1 << 25  # for the classes of all depths
 
-NODE = np.dtype(
-    [(name, np.int64) for name in ("position", "rank", "twin", "image", "first_set", "end_set")]
+NODE = record(
+    "position",  # in the graph, whose node of this position has the number `rank` here
+    "rank",
+    "first_set",
+    "end_set",
+    "earlier_twin",  # or -1
+    "later_twin",
+    "tried",  # the image up to which a later twin need not try again
 )
-FRAME = np.dtype([(name, np.int64) for name in ("first", "end", "bound", "split", "node", "image")])
-PROGRESS = np.dtype([(name, np.int64) for name in ("n_left", "depth", "best", "skipped")])
+FRAME = record(
+    *("first", "end", "bound"),  # a depth's classes, and the size that they might reach
+    *("split", "side", "node", "degree", "image"),  # the class and the pair being tried
+)
+PROGRESS = record("n_left", "depth", "steps", "best", "skipped")
 
 
 class Board(NamedTuple):
     progress: Array
-    nodes: Array  # `twin` is an earlier twin, or -1
+    nodes: Array
     sets: Array  # rows of a relation and a set; a node's first holds all its neighbours
     classes: Array  # a stack, with a stretch for each depth
     frames: Array
+    live: Array  # for each depth, the left and the right nodes that may yet be paired
     best: Array  # rows of a left and a right position
 
 
@@ -48,8 +58,9 @@ def board_for(left: Structure, right: Structure) -> Board:
         np.zeros(1, PROGRESS),
         np.empty(n_left + n_right, NODE),
         np.zeros((n_sets, 1 + n_words), np.uint64),
-        np.zeros((most + 1 + min(most * (most + 1) // 2, _MOST_WORDS // width), width), np.uint64),
+        np.empty((most + 1 + min(most * (most + 1) // 2, _MOST_WORDS // width), width), np.uint64),
         np.empty(most + 1, FRAME),
+        np.empty((most + 1, 2 * n_words), np.uint64),
         np.empty((most, 2), np.int64),
     )
 
@@ -64,11 +75,12 @@ def set_up(
         own = nodes[first : first + len(twins)]
         _rank_by_degree(graph, own)
         for node in range(len(own)):
-            own[node].twin, own[node].first_set = -1, n_sets
+            own[node].earlier_twin, own[node].later_twin, own[node].first_set = -1, -1, n_sets
             own[node].end_set = n_sets = _add_sets(graph, own, node, board.sets, n_sets)
-            for earlier in range(max(0, node - _TWIN_WINDOW), node):
+            for earlier in range(node - 1, max(-1, node - _TWIN_WINDOW), -1):
                 if twins[own[earlier].position] == twins[own[node].position]:
-                    own[node].twin = earlier
+                    own[node].earlier_twin, own[earlier].later_twin = earlier, node
+                    break
     # One class for each code of the smaller graph; `frames` lends the room to remember codes.
     root.first, root.end, root.bound, root.node = 0, 0, 0, -1
     smaller = np.int64(len(right.nodes) < at.n_left)
@@ -80,6 +92,8 @@ def set_up(
                 row += 1
             if row == root.end and side == smaller:
                 board.frames[row].split, root.end = code, row + 1
+                for field in range(classes.shape[1]):
+                    classes[row, field] = 0
             if row < root.end:
                 classes[row, side] += np.uint64(1)
                 classes[row, SETS + side * n_words + (node >> 6)] |= bit(node)
@@ -89,18 +103,18 @@ def set_up(
 
 @compiled(inline=True, allocates=False)
 def _rank_by_degree(graph: Structure, nodes: Array) -> None:
-    """Sort by counting, with `image` as the counter of the degree that equals its index."""
+    """Sort by counting, with `tried` as the counter of the degree that equals its index."""
     for node in nodes:
-        node.image = 0
+        node.tried = 0
     for position in range(len(nodes)):
-        nodes[graph.indptr[position + 1] - graph.indptr[position]].image += 1
+        nodes[graph.indptr[position + 1] - graph.indptr[position]].tried += 1
     start = len(nodes)
     for node in nodes:
-        node.image = start = start - node.image
+        node.tried = start = start - node.tried
     for position in range(len(nodes)):
         counter = nodes[graph.indptr[position + 1] - graph.indptr[position]]
-        nodes[counter.image].position, nodes[position].rank = position, counter.image
-        counter.image += 1
+        nodes[counter.tried].position, nodes[position].rank = position, counter.tried
+        counter.tried += 1
 
 
 @compiled(inline=True, allocates=False)

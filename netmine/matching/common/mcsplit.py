@@ -1,8 +1,10 @@
 """The largest common induced subgraph by McSplit (McCreesh, Prosser and Trimble, 2017).
 
 Unpaired nodes that relate alike to all paired ones form a class, and only nodes of one class can
-be paired. So each class adds at most the smaller of its two sides. Of mappings that differ by a
-swap of twins, only the first is tried.
+be paired. So each class adds at most the smaller of its two sides. The search branches on a node
+of that smaller side, since leaving it unpaired then lowers the bound. Two kinds of branch are cut:
+of mappings that differ by a swap of twins, only the first is tried; and two nodes that have no
+neighbours left to pair can do no better than each other.
 """
 
 from typing import Any, NamedTuple
@@ -25,6 +27,8 @@ from netmine.matching.common.bitsets import (
 )
 from netmine.matching.structure import Structure, twin_keys
 
+_NONE = np.uint64(1 << 62)
+
 
 class Pairing(NamedTuple):
     pairs: Array  # rows of a left and a right position
@@ -41,7 +45,8 @@ def largest_pairing(
     while not (finished := _advance(board, connected)):
         if at["best"] == most or clock.expired():
             break
-    size, unexplored = int(at["best"]), 0 if finished else int(board.frames[0]["bound"])
+    size = int(at["best"])
+    unexplored = 0 if finished else int(board.frames["bound"][: at["depth"] + 1].max())
     return Pairing(board.best[:size], min(most, max(size, unexplored, int(at["skipped"]))))
 
 
@@ -56,103 +61,125 @@ def _advance(board: Board, connected: bool) -> bool:
 
 @compiled(inline=True, allocates=False)
 def _search(board: Board, connected: bool, n_words: int) -> bool:
-    at, frames, nodes, classes = board.progress[0], board.frames, board.nodes, board.classes
-    depth, steps = at.depth, 0
-    while depth >= 0 and steps < SLICE:
+    at, frames = board.progress[0], board.frames
+    depth, at.steps = at.depth, 0
+    while depth >= 0 and at.steps < SLICE:
         frame = frames[np.uint64(depth)]
-        steps += (2 + frame.end - frame.first) * n_words
+        at.steps += (2 + frame.end - frame.first) * n_words
         if frame.bound <= at.best or (
-            frame.node < 0 and not _choose(board, frame, connected and depth > 0, n_words)
+            frame.node < 0 and not _choose(board, depth, connected and depth > 0, n_words)
         ):
             depth -= 1
             continue
         frame.image = _next_image(board, frame, n_words)
-        nodes[frame.node].image = frame.image
         if frame.image < 0:
-            frame.node = -1
-            left, right = classes[frame.split, N_LEFT], classes[frame.split, N_RIGHT]
-            frame.bound -= left < right
+            _leave_unpaired(board, frame, n_words)
             continue
         if depth == at.best:
-            at.best += 1
-            steps += depth
-            for earlier in range(at.best):
-                board.best[earlier, 0] = nodes[frames[earlier].node].position
-                board.best[earlier, 1] = nodes[at.n_left + frames[earlier].image].position
-        if frame.end + len(frames) - depth > len(classes):
-            at.skipped = max(
-                at.skipped, frame.bound
-            )  # no room to go deeper, so this much stays open
+            _keep(board, depth + 1)
+        if frame.end + len(frames) - depth > len(board.classes):
+            at.skipped = max(at.skipped, frame.bound)  # no room to go deeper: this stays open
             continue
         _split(board, frame, frames[np.uint64(depth + 1)], depth, n_words)
+        if not frame.degree and (depth or not connected):
+            frame.bound *= _live_degree(board, depth, 1 - frame.side, frame.image, n_words) > 0
         depth += 1
     at.depth = depth
     return depth < 0
 
 
 @compiled(inline=True, allocates=False)
-def _choose(board: Board, frame: Any, touching: bool, n_words: int) -> bool:
-    """Take the first left node out of the class whose larger side is smallest."""
-    classes, least, chosen = board.classes, np.uint64(1 << 62), np.uint64(0)
+def _choose(board: Board, depth: int, touching: bool, n_words: int) -> bool:
+    """From the class whose larger side is smallest, take the node with most live neighbours."""
+    classes, frame, live = (
+        board.classes,
+        board.frames[np.uint64(depth)],
+        board.live[np.uint64(depth)],
+    )
+    least, chosen = _NONE, np.uint64(0)
+    for word in range(2 * n_words):
+        live[word] = 0
     for row in range(np.uint64(frame.first), np.uint64(frame.end)):
         left, right = classes[row, N_LEFT], classes[row, N_RIGHT]
-        if left and right and (classes[row, TOUCHING] or not touching):
-            word = 0
-            while word + 1 < n_words and not classes[row, SETS + word]:
-                word += 1
-            key = max(left, right) << np.uint64(31) | np.uint64(
-                64 * word + lowest_bit(classes[row, SETS + word])
-            )
+        if left and right:
+            for word in range(2 * n_words):
+                live[word] |= classes[row, SETS + word]
+            key = max(left, right) if classes[row, TOUCHING] or not touching else _NONE
             least, chosen = min(key, least), row if key < least else chosen
-    if least == 1 << 62:
+    if least == _NONE:
         return False
-    frame.split, frame.node = chosen, np.int64(least) & 0x7FFFFFFF
-    classes[chosen, SETS + (frame.node >> 6)] ^= bit(frame.node)
-    classes[chosen, N_LEFT] -= np.uint64(1)
-    # A twin's image comes after that of the twin before it, and there is none if that has none.
-    twin = board.nodes[frame.node].twin
-    frame.image = -1 if twin < 0 else board.nodes[twin].image
-    if twin >= 0 and frame.image < 0:
-        frame.image = 64 * n_words
+    side, most, best = np.int64(classes[chosen, N_RIGHT] < classes[chosen, N_LEFT]), -1, 0
+    for word in range(n_words):
+        bits = classes[chosen, np.uint64(SETS + side * n_words + word)]
+        while bits:
+            node, bits = 64 * word + lowest_bit(bits), bits & (bits - np.uint64(1))
+            degree = _live_degree(board, depth, side, node, n_words)
+            most, best = max(degree, most), node if degree > most else best
+    board.progress[0].steps += np.int64(least) * n_words
+    frame.split, frame.side, frame.node, frame.degree = chosen, side, best, most
+    _toggle(board, frame, side, best, n_words)
+    twin = _node(board, side, best).earlier_twin
+    frame.image = -1 if twin < 0 else _node(board, side, twin).tried
     return True
 
 
 @compiled(inline=True, allocates=False)
 def _next_image(board: Board, frame: Any, n_words: int) -> int:
-    """Return the class's next right node that has no earlier twin in it, or -1."""
-    right, start = board.classes[np.uint64(frame.split), SETS + n_words :], frame.image + 1
+    """Return the next node on the other side that has no earlier twin in the class, or -1."""
+    side, start = 1 - frame.side, frame.image + 1
+    others = board.classes[np.uint64(frame.split), np.uint64(SETS + side * n_words) :]
     for word in range(start >> 6, n_words):
-        bits = right[np.uint64(word)]
+        bits = others[np.uint64(word)]
         if word == start >> 6:
             bits &= ~(bit(start) - np.uint64(1))
         while bits:
-            image = 64 * word + lowest_bit(bits)
-            twin = board.nodes[np.uint64(board.progress[0].n_left + image)].twin
-            if twin < 0 or not right[np.uint64(twin >> 6)] & bit(twin):
+            image, bits = 64 * word + lowest_bit(bits), bits & (bits - np.uint64(1))
+            twin = _node(board, side, image).earlier_twin
+            if twin < 0 or not others[np.uint64(twin >> 6)] & bit(twin):
+                _node(board, frame.side, frame.node).tried = image
+                _node(board, side, image).tried = -1
                 return image
-            bits &= bits - np.uint64(1)
     return -1
+
+
+@compiled(inline=True, allocates=False)
+def _leave_unpaired(board: Board, frame: Any, n_words: int) -> None:
+    """Give up a node, and its later twins, which could do no better."""
+    while frame.node >= 0:
+        frame.bound -= 1
+        board.classes[np.uint64(frame.split), np.uint64(frame.side)] -= np.uint64(1)
+        frame.node = _node(board, frame.side, frame.node).later_twin
+        if frame.node >= 0:
+            _toggle(board, frame, frame.side, frame.node, n_words)
+
+
+@compiled(inline=True, allocates=False)
+def _keep(board: Board, size: int) -> None:
+    at = board.progress[0]
+    at.best, at.steps = size, at.steps + size
+    for depth, frame in enumerate(board.frames[:size]):
+        board.best[depth, frame.side] = _node(board, frame.side, frame.node).position
+        board.best[depth, 1 - frame.side] = _node(board, 1 - frame.side, frame.image).position
 
 
 @compiled(inline=True, allocates=False)
 def _split(board: Board, frame: Any, deeper: Any, depth: int, n_words: int) -> None:
     """Split each class by how its nodes relate to the new pair."""
-    sets, classes = board.sets, board.classes
-    own, other = board.nodes[frame.node], board.nodes[board.progress[0].n_left + frame.image]
-    first, last, split = np.uint64(frame.first), np.uint64(frame.end), np.uint64(frame.split)
-    word, taken = np.uint64(SETS + n_words + (frame.image >> 6)), bit(frame.image)
-    classes[split, word] ^= taken
-    end, bound, everyone = frame.end, depth + 1, ~np.uint64(0)
+    left = _node(board, np.int64(0), frame.image if frame.side else frame.node)
+    right = _node(board, np.int64(1), frame.node if frame.side else frame.image)
+    first, last, everyone = np.uint64(frame.first), np.uint64(frame.end), ~np.uint64(0)
+    _toggle(board, frame, 1 - frame.side, frame.image, n_words)
+    end, bound = frame.end, depth + 1
     for row in range(first, last):
-        gain = _intersect(board, row, end, own.first_set, other.first_set, everyone, n_words)
+        gain = _intersect(board, row, end, left.first_set, right.first_set, everyone, n_words)
         end, bound = end + (gain > 0), bound + gain
-    for mine in range(own.first_set + 1, own.end_set):
-        for theirs in range(other.first_set + 1, other.end_set):
-            if sets[np.uint64(mine), 0] == sets[np.uint64(theirs), 0]:
+    for mine in range(left.first_set + 1, left.end_set):
+        for theirs in range(right.first_set + 1, right.end_set):
+            if board.sets[np.uint64(mine), 0] == board.sets[np.uint64(theirs), 0]:
                 for row in range(first, last):
                     gain = _intersect(board, row, end, mine, theirs, np.uint64(0), n_words)
                     end, bound = end + (gain > 0), bound + gain
-    classes[split, word] ^= taken
+    _toggle(board, frame, 1 - frame.side, frame.image, n_words)
     deeper.first, deeper.end, deeper.bound, deeper.node = last, end, bound, -1
 
 
@@ -175,3 +202,24 @@ def _intersect(
     classes[into, N_LEFT], classes[into, N_RIGHT] = n_left, n_right
     classes[into, TOUCHING] = classes[row, TOUCHING] | ~flip
     return min(n_left, n_right)
+
+
+@compiled(inline=True, allocates=False)
+def _live_degree(board: Board, depth: int, side: int, node: int, n_words: int) -> int:
+    neighbours, degree = np.uint64(_node(board, side, node).first_set), 0
+    for word in range(n_words):
+        live = board.live[np.uint64(depth), np.uint64(side * n_words + word)]
+        degree += popcount(live & board.sets[neighbours, np.uint64(1 + word)])
+    return degree
+
+
+@compiled(inline=True, allocates=False)
+def _toggle(board: Board, frame: Any, side: int, node: int, n_words: int) -> None:
+    """Take a node out of the class that is being branched on, or put it back."""
+    word = np.uint64(SETS + side * n_words + (node >> 6))
+    board.classes[np.uint64(frame.split), word] ^= bit(node)
+
+
+@compiled(inline=True, allocates=False)
+def _node(board: Board, side: int, node: int) -> Any:
+    return board.nodes[np.uint64(side * board.progress[0].n_left + node)]

@@ -1,5 +1,7 @@
 """The edit distance of two graphs, and of all pairs."""
 
+from typing import Any
+
 import numpy as np
 
 from netmine.core.arrays import Array
@@ -55,11 +57,12 @@ def edit_distances(
     node_labels: bool = True,
     edge_labels: bool = True,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> Distances:
     """Bound the edit distance from each graph of `database` to each of `other`, or of itself.
 
     `timeout` is in seconds a pair. With 0, each pair gets a short, fixed amount of work, so that
-    the bounds are the same on every run.
+    the bounds are the same on every run. `client` is a Dask client or a scheduler's address.
 
     >>> edit_distances(["CCO", "CCN", "C"]).upper.tolist()
     [[0.0, 1.0, 4.0], [1.0, 0.0, 4.0], [4.0, 4.0, 0.0]]
@@ -67,7 +70,7 @@ def edit_distances(
     parts, offsets = comparable_databases(database, other, node_labels, edge_labels)
     graphs = side_by_side(parts, offsets, as_costs(costs))
     data = graphs, checked_timeout(timeout)
-    return all_pairs(_bound_pairs, data, offsets, n_jobs, symmetric=graphs.prices.symmetric)
+    return all_pairs(_bound_pairs, data, offsets, n_jobs, client, symmetric=graphs.prices.symmetric)
 
 
 def _bound_pairs(data: tuple[Graphs, float], pairs: Array) -> Array:

@@ -16,17 +16,13 @@ from netmine.core.jit import compiled
 from netmine.core.memory import require_memory
 from netmine.matching.edit.costs import EditCosts, Prices, node_price, prices_of, relation_price
 from netmine.matching.pairs import joined
-from netmine.matching.structure import Structure, read_only, twin_keys
+from netmine.matching.structure import Structure, read_only, record, twin_keys
 
 VOID = 0
 NOBODY = -1
 
 
-def _record(*names: str, **others: Any) -> np.dtype[Any]:
-    return np.dtype([*((name, np.int64) for name in names), *others.items()])
-
-
-NODE = _record(
+NODE = record(
     "code",  # with 1 added; 0 for the void and for blanks
     "first_arc",
     "end_arc",
@@ -36,11 +32,11 @@ NODE = _record(
     "mate",  # in the annealed mapping
     twin=np.uint64,
 )
-ARC = _record("target", "relation", "price")  # the price of deleting, or inserting, it
+ARC = record("target", "relation", "price")  # the price of deleting, or inserting, it
 # A node at one level of the search. Its degree and bag are those of its edges to free nodes.
-STATE = _record("dual", "mate", "degree", bag=np.uint64)
-LEVEL = _record("row", "column", "paid", "n_forbidden")
-PROGRESS = _record(
+STATE = record("dual", "mate", "degree", bag=np.uint64)
+LEVEL = record("row", "column", "paid", "n_forbidden")
+PROGRESS = record(
     *("pair", "started", "turned", "n_rows", "width", "size"),
     *("deletion", "insertion", "substitution"),  # half the least prices of edges
     *("lower", "upper", "ceiling", "steps", "turn", "turn_ends"),

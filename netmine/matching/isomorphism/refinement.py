@@ -14,16 +14,13 @@ from netmine.core.arrays import Array
 from netmine.core.bits import scramble
 from netmine.core.jit import compiled
 from netmine.matching.clock import SLICE, Clock
-from netmine.matching.structure import Structure
+from netmine.matching.structure import Structure, record
 
 _PICKED = np.uint64(1 << 63)
 
-NODE = np.dtype([("cell", np.int32), ("place", np.int32), ("weight", np.uint64)])
-CELL = np.dtype([(name, np.int32) for name in ("end", "n_touched", "waiting")])
-PROGRESS = np.dtype(
-    [(name, np.int64) for name in ("member", "started", "settled", "n_waiting", "n_split", "steps")]
-    + [("trace", np.uint64)]
-)
+NODE = record(cell=np.int32, place=np.int32, weight=np.uint64)
+CELL = record(end=np.int32, n_touched=np.int32, waiting=np.int32)
+PROGRESS = record("member", "started", "settled", "n_waiting", "n_split", "steps", trace=np.uint64)
 
 
 class Orders(NamedTuple):

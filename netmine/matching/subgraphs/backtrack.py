@@ -14,36 +14,32 @@ from netmine.core.arrays import Array
 from netmine.core.bits import lowest_bit
 from netmine.core.jit import compiled
 from netmine.matching.clock import SLICE
-from netmine.matching.structure import Structure
-from netmine.matching.subgraphs.index import Index, may_hold
+from netmine.matching.structure import Structure, record
+from netmine.matching.subgraphs.index import Index
 from netmine.matching.subgraphs.plan import DEEP, Plan
 
 EVERY_DEPTH = np.uint64(2**64 - 1)
 _PATIENCE = 1 << 18  # steps that cost about as much as planning anew for one graph
 _MOST_AT_ONCE = 2.0**32  # larger counts are left to Python's integers
 
-FRAME = np.dtype(
-    [
-        ("image", np.int64),  # -1 while none is chosen
-        ("cursor", np.int64),  # over the pivot's arcs or, without parents, over nodes
-        ("end", np.int64),
-        ("pivot", np.int64),  # a link, or -1
-        ("lookups", np.int64),  # how often the image has been asked about its neighbours
-        ("blame", np.uint64),
-    ]
+FRAME = record(
+    "image",  # -1 while none is chosen
+    "cursor",  # over the pivot's arcs or, without parents, over nodes
+    "end",
+    "pivot",  # a link, or -1
+    "lookups",  # how often the image has been asked about its neighbours
+    blame=np.uint64,
 )
-PROGRESS = np.dtype(
-    [
-        ("first", np.int64),  # the graph's nodes
-        ("end", np.int64),
-        ("first_root", np.int64),  # the share of them that depth 0 tries
-        ("end_root", np.int64),
-        ("depth", np.int64),  # -1 when the search is over
-        ("marked", np.uint64),  # a set of depths
-        ("steps", np.int64),
-        ("count", np.int64),
-        ("choices", np.int64),  # if not 0, the ways to pick the last twins from these are owed
-    ]
+PROGRESS = record(
+    "first",  # the graph's nodes
+    "end",
+    "first_root",  # the share of them that depth 0 tries
+    "end_root",
+    "depth",  # -1 when the search is over
+    "steps",
+    "count",
+    "choices",  # if not 0, the ways to pick the last twins from these are owed
+    marked=np.uint64,  # a set of depths
 )
 
 
@@ -65,26 +61,22 @@ def new_walk(plan: Plan, n_nodes: int, room: int) -> Walk:
 
 
 @compiled(allocates=False)
-def glance(index: Index, pattern: Index, plan: Plan, walk: Walk, first: int, counts: Array) -> int:
-    """Count in the graphs from `first` on, and return how many were visited in one slice.
-
-    A graph that takes long gets -1.
-    """
+def glance(index: Index, plan: Plan, walk: Walk, members: Array, counts: Array) -> int:
+    """Count in some graphs, and return how many were visited in one slice. Slow ones get -1."""
     at, budget = walk.progress[0], SLICE
-    for done in range(len(counts)):
+    for done, member in enumerate(members):
         if budget <= 0:
             return done
-        at.first, at.end = index.offsets[first + done], index.offsets[first + done + 1]
-        if may_hold(index, first + done, pattern):
-            at.first_root, at.end_root = at.first, at.end
-            at.depth, at.count, at.choices, walk.frames[0].end = 0, 0, 0, -1
-            advance(index, plan, walk, np.int64(_PATIENCE))
-            settled = (at.depth < 0 and not at.choices) or 0 < len(walk.found) <= at.count
-            counts[done] = at.count if settled else -1
-            budget -= at.steps
-            for depth in range(at.depth + 1):
-                _release(index.graph, walk, depth)
-    return len(counts)
+        at.first = at.first_root = index.offsets[member]
+        at.end = at.end_root = index.offsets[member + 1]
+        at.depth, at.count, at.choices, walk.frames[0].end = 0, 0, 0, -1
+        advance(index, plan, walk, np.int64(_PATIENCE))
+        settled = (at.depth < 0 and not at.choices) or 0 < len(walk.found) <= at.count
+        counts[done] = at.count if settled else -1
+        budget -= at.steps
+        for depth in range(at.depth + 1):
+            _release(index.graph, walk, depth)
+    return len(members)
 
 
 @compiled(allocates=False)

@@ -9,7 +9,8 @@ from netmine.core.bits import scramble
 from netmine.core.jit import compiled
 from netmine.matching.structure import HALF, LOW, Structure, bag_with, read_only
 
-TALLIES = 64
+_TALLIES = 128
+_MOST_PATHS = 32
 
 
 class Index(NamedTuple):
@@ -18,8 +19,9 @@ class Index(NamedTuple):
     graph: Structure
     offsets: Array
     masks: Array  # for a pattern, the bits of each node's code that matter
-    signatures: Array  # for each node, the bag of its edges with the labels they lead to
-    tallies: Array  # for each graph, hashed counts of labels and labelled edges, up to 255
+    signatures: Array  # for each node, the bags of the labels one step and two steps away
+    sizes: Array  # a column a graph: its nodes and its arcs
+    tallies: Array  # a column a graph: hashed counts of labels and labelled edges, up to 255
 
     def __reduce__(self) -> tuple[Any, ...]:
         return read_only, (Index, *self)
@@ -31,8 +33,8 @@ class Index(NamedTuple):
         if by_degree:
             order = np.argsort(np.diff(graph.indptr), kind="stable")
             graph, signatures = graph.reordered(order), signatures[order]
-        tallies = self.tallies[position : position + 1]
-        return read_only(Index, graph, np.array([0, end - first]), self.masks, signatures, tallies)
+        own = (counts[:, [position]] for counts in (self.sizes, self.tallies))
+        return read_only(Index, graph, np.array([0, end - first]), self.masks, signatures, *own)
 
 
 def index_of(graph: Structure, offsets: Array, key: int, masks: Array | None = None) -> Index:
@@ -43,29 +45,27 @@ def index_of(graph: Structure, offsets: Array, key: int, masks: Array | None = N
     else:
         keys[masks & key != key] = -1
     signatures = np.zeros(len(keys), np.uint64)
-    tallies = np.zeros((len(offsets) - 1, TALLIES), np.uint8)
+    tallies = np.zeros((_TALLIES, len(offsets) - 1), np.uint8)
     _summarise(graph, frozen(offsets), keys, signatures, tallies)
-    return read_only(Index, graph, offsets, masks, signatures, tallies)
+    starts = np.array([offsets, graph.indptr[offsets]])
+    sizes = starts[:, 1:] - starts[:, :-1]
+    return read_only(Index, graph, offsets, masks, signatures, sizes, tallies)
 
 
-@compiled(allocates=False)
-def may_hold(index: Index, member: int, pattern: Index) -> bool:
-    """Tell whether a graph has enough nodes, edges and labels for a pattern."""
-    first, end = index.offsets[member], index.offsets[member + 1]
-    short = end - first < len(pattern.masks)
-    short |= index.graph.indptr[end] - index.graph.indptr[first] < len(pattern.graph.indices)
-    for slot in range(TALLIES):
-        short |= index.tallies[member, slot] < pattern.tallies[0, slot]
-    return not short
+def may_hold(index: Index, pattern: Index) -> Array:
+    """Return the graphs that have enough nodes, edges and labels for a pattern."""
+    slots = pattern.tallies.nonzero()[0]
+    enough = (index.tallies[slots] >= pattern.tallies[slots]).all(axis=0)
+    return np.flatnonzero(enough & (index.sizes >= pattern.sizes).all(axis=0))
 
 
 @compiled(allocates=False)
 def _summarise(
     graph: Structure, offsets: Array, keys: Array, signatures: Array, tallies: Array
 ) -> None:
-    for member in range(len(tallies)):
+    for member in range(len(offsets) - 1):
         for node in range(offsets[member], offsets[member + 1]):
-            own, signature = keys[node], np.uint64(0)
+            own, near = keys[node], np.uint64(0)
             if own >= 0:
                 _tally(tallies, member, scramble(own))
             for arc in range(graph.indptr[node], graph.indptr[node + 1]):
@@ -74,16 +74,36 @@ def _summarise(
                     continue
                 leaving, entering = graph.relations[arc] & LOW, graph.relations[arc] >> HALF
                 if entering:
-                    signature = bag_with(signature, scramble(~(entering << HALF | other)))
+                    near = bag_with(near, scramble(~(entering << HALF | other)))
                 if leaving:
                     hashed = scramble(leaving << HALF | other)
-                    signature = bag_with(signature, hashed)
+                    near = bag_with(near, hashed)
                     if own >= other:
                         _tally(tallies, member, scramble(np.int64(hashed) + own))
-            signatures[node] = signature
+            far = _paths_of_two(graph, keys, node)
+            signatures[node] = _folded(far) << np.uint64(HALF) | _folded(near)
+
+
+@compiled(inline=True, allocates=False)
+def _paths_of_two(graph: Structure, keys: Array, node: int) -> Any:
+    """Return the bag of the labels along such paths, which is full if there are many."""
+    bag, n_paths = np.uint64(0), 0
+    for middle in graph.indices[graph.indptr[node] : graph.indptr[node + 1]]:
+        n_paths += graph.indptr[middle + 1] - graph.indptr[middle] - 1
+        if n_paths > _MOST_PATHS:
+            return ~np.uint64(0)
+        for end in graph.indices[graph.indptr[middle] : graph.indptr[middle + 1]]:
+            if end != node and min(keys[middle], keys[end]) >= 0:
+                bag = bag_with(bag, scramble(keys[middle] << HALF | keys[end]))
+    return bag
+
+
+@compiled(inline=True, allocates=False)
+def _folded(bag: Any) -> Any:
+    return (bag | bag >> np.uint64(HALF)) & np.uint64(LOW)
 
 
 @compiled(inline=True, allocates=False)
 def _tally(tallies: Array, member: int, hashed: Any) -> None:
-    slot = hashed % np.uint64(TALLIES)
-    tallies[member, slot] += tallies[member, slot] < 255
+    slot = hashed % np.uint64(_TALLIES)
+    tallies[slot, member] += tallies[slot, member] < 255

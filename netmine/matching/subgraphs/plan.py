@@ -7,27 +7,25 @@ import numpy as np
 
 from netmine.core.arrays import Array
 from netmine.matching.clock import Clock
-from netmine.matching.structure import HIGH, LOW, read_only
+from netmine.matching.structure import HIGH, LOW, read_only, record
 from netmine.matching.subgraphs.candidates import estimated_candidates, filtered_candidates
 from netmine.matching.subgraphs.queries import Query
 from netmine.matching.subgraphs.symmetry import lower_neighbours
 
 DEEP = 63  # in a set of depths, all from this one on share its bit
 
-STEP = np.dtype(
-    [
-        ("node", np.int64),  # of the pattern
-        ("code", np.int64),
-        ("mask", np.int64),
-        ("signature", np.uint64),
-        ("degree", np.int64),
-        ("above", np.int64),  # the depth whose image must be lower, or -1
-        ("parents", np.uint64),  # the set of earlier depths that are adjacent
-        ("first_link", np.int64),
-        ("end_link", np.int64),
-    ]
+STEP = record(
+    "node",  # of the pattern
+    "code",
+    "mask",
+    "degree",
+    "above",  # the depth whose image must be lower, or -1
+    "first_link",
+    "end_link",
+    signature=np.uint64,
+    parents=np.uint64,  # the set of earlier depths that are adjacent
 )
-LINK = np.dtype([("parent", np.int64), ("relation", np.int64), ("mask", np.int64)])
+LINK = record("parent", "relation", "mask")
 
 
 class Plan(NamedTuple):
@@ -51,9 +49,8 @@ def plan_of(query: Query, clock: Clock | None, filtered: bool = False) -> Plan:
     order = _matching_order(neighbours, candidates.tolist())
     depth_of = {node: depth for depth, node in enumerate(order)}
     related = [{depth_of[n]: kind for n, kind in neighbours[node].items()} for node in order]
-    asked = list(
-        zip(pattern.graph.nodes[order].tolist(), pattern.masks[order].tolist(), strict=True)
-    )
+    codes, masks = pattern.graph.nodes.tolist(), pattern.masks.tolist()
+    asked = [(codes[node], masks[node]) for node in order]
     above = [-1] * len(order) if clock is None else lower_neighbours(list(asked), related, clock)
 
     steps, links = [], []
@@ -64,8 +61,8 @@ def plan_of(query: Query, clock: Clock | None, filtered: bool = False) -> Plan:
                 relation = related[parent][depth]
                 links.append((parent, relation, -1 if query.induced else _halves(relation)))
                 parents |= 1 << min(parent, DEEP)
-        wanted = order[depth], *asked[depth], signature, len(related[depth])
-        steps.append((*wanted, above[depth], parents, first, len(links)))
+        wanted = order[depth], *asked[depth], len(related[depth])
+        steps.append((*wanted, above[depth], first, len(links), signature, parents))
 
     n_twins = 1
     while not query.induced and n_twins < len(order):

@@ -43,7 +43,10 @@ def query_of(
     if not as_atoms:
         node_codes = _recoded(pattern.node_labels, graph.node_labels, graph.n_nodes, "node")
     edge_codes = _recoded(pattern.edge_labels, graph.edge_labels, len(graph.indices), "edge")
-    structure = structure_of(replace(pattern, node_labels=node_codes, edge_labels=edge_codes))
+    coded = pattern
+    if node_codes is not pattern.node_labels or edge_codes is not pattern.edge_labels:
+        coded = replace(pattern, node_labels=node_codes, edge_labels=edge_codes)
+    structure = structure_of(coded)
 
     key, masks = LOW, np.full(pattern.n_nodes, LOW)
     if fields is not None and as_atoms:
@@ -73,6 +76,8 @@ def _recoded(labels: Labels | None, known: Labels | None, n_known: int, what: st
     """Code a pattern's labels like those of the graphs. A pattern without any matches all."""
     if labels is None or not len(labels) or not n_known:
         return None
+    if known is not None and known.values.tolist() == labels.values.tolist():
+        return labels
     aligned = align([known, labels], [n_known, len(labels)], what)
     return aligned[1] if aligned else None
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netmine.core.arrays import Array
+from netmine.core.arrays import Array, frozen
 from netmine.core.runner import checkpoint, cut, run_blocks
 from netmine.matching.clock import SLICE, Clock
 from netmine.matching.subgraphs.backtrack import Walk, advance, glance, new_walk
@@ -15,7 +15,7 @@ from netmine.matching.subgraphs.index import Index, may_hold
 from netmine.matching.subgraphs.plan import Plan, plan_of
 from netmine.matching.subgraphs.queries import Query
 
-_ARC_COST = 10  # nanoseconds
+_NODE_COST = 10  # nanoseconds
 _ROOT_BLOCKS = 64
 _MOST_CELLS = 1 << 16  # of mappings found ahead
 
@@ -29,17 +29,18 @@ class Task(NamedTuple):
 
 def occurrences(task: Task, client: Any = None) -> Array:
     """Return the number of occurrences in each graph or, if not counting, 0 or 1."""
-    index = task.query.index
-    n_graphs = len(index.tallies)
-    if not n_graphs or not len(task.query.pattern.masks):
-        return np.ones(n_graphs, np.int64)
+    index, pattern = task.query.index, task.query.pattern
+    counts, members = np.zeros(len(index.offsets) - 1, np.int64), may_hold(index, pattern)
+    if not len(members) or not len(pattern.masks):
+        counts[members] = 1
+        return counts
     plan = plan_of(task.query, Clock(task.seconds) if task.counting else None)
-    # Counting costs more where degrees are high; the squares of their means tell roughly.
-    size = len(index.signatures) + len(index.graph.indices)
-    work = size * (size / (1 + len(index.signatures))) ** 2 if task.counting else size
-    blocks = cut(n_graphs, _ARC_COST * work / n_graphs)
+    # Counting takes far longer where degrees are high.
+    degree = len(index.graph.indices) / len(index.signatures)
+    cost = _NODE_COST * len(index.signatures) / len(counts) * (1 + degree) ** (1 + task.counting)
+    blocks = [members[block.start : block.stop] for block in cut(len(members), cost)]
     run = partial(run_blocks, n_jobs=task.n_jobs, client=client)
-    counts = np.concatenate(run(_glance_block, (task, plan), blocks))
+    counts[members] = np.concatenate(run(_glance_block, (task, plan), blocks))
     if hard := np.flatnonzero(counts < 0).tolist():
         found = run(_search_graph, task, hard, description="Searching")
         counts = counts.astype(np.int64 if max(found) < 2**63 else object)
@@ -53,7 +54,7 @@ def mappings(query: Query, seconds: float, every_mapping: bool) -> Iterator[Arra
     if not n_steps:
         yield np.empty((1, 0), np.int32)
         return
-    if not may_hold(index, 0, query.pattern):
+    if not len(may_hold(index, query.pattern)):
         return
     clock = Clock(seconds)
     plan = plan_of(query, None if every_mapping else clock, filtered=True)
@@ -72,15 +73,14 @@ def mappings(query: Query, seconds: float, every_mapping: bool) -> Iterator[Arra
             clock.check()
 
 
-def _glance_block(data: tuple[Task, Plan], block: range) -> Array:
+def _glance_block(data: tuple[Task, Plan], members: Array) -> Array:
     task, plan = data
-    index = task.query.index
-    offsets = index.offsets[block.start : block.stop + 1]
-    walk = new_walk(plan, (offsets[1:] - offsets[:-1]).max(), room=0 if task.counting else 1)
-    counts, done = np.zeros(len(block), np.int64), 0
-    while done < len(block):
+    index, members = task.query.index, frozen(members)
+    walk = new_walk(plan, index.sizes[0, members].max(), room=0 if task.counting else 1)
+    counts, done = np.zeros(len(members), np.int64), 0
+    while done < len(members):
         checkpoint()
-        done += glance(index, task.query.pattern, plan, walk, block.start + done, counts[done:])
+        done += glance(index, plan, walk, members[done:], counts[done:])
     return counts
 
 
