@@ -24,6 +24,7 @@ import netmine as nm
 from benchmarks import measure
 from benchmarks.measure import Row, duration, process, ratio, size, timed
 from netmine.core.labels import Labels
+from netmine.core.runner import one_blas_thread
 from netmine.kernels import RandomWalk, WeisfeilerLehman, open_gram, write_gram
 
 MILLION = "import sys, benchmarks.suites.scaling as suite; suite.many_molecules(*sys.argv[1:])"
@@ -97,10 +98,12 @@ def many_molecules(path, count):
     gram, rng = kernel.gram(), np.random.default_rng(0)
     corners = rng.integers(len(graphs) - CHUNK, size=(20, 2)).tolist()
     blocks = [tuple(range(start, start + CHUNK) for start in corner) for corner in corners]
-    block = timed(lambda: [gram.block(block).shape for block in blocks])[0] / len(blocks)
+    with one_blas_thread():
+        total = once(lambda: [gram.block(block).shape for block in blocks], time.process_time)[0]
     buffers = []
     pickle.dumps(gram, protocol=5, buffer_callback=buffers.append)
-    print(json.dumps([seconds, columns, block, sum(len(part.raw()) for part in buffers)]))
+    sent = sum(len(part.raw()) for part in buffers)
+    print(json.dumps([seconds, columns, total / len(blocks), sent]))
 
 
 def bench_million(data):

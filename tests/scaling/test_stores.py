@@ -19,6 +19,7 @@ import pytest
 import zarr
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.preprocessing import FunctionTransformer
 
 import netmine as nm
 from netmine.kernels import WeisfeilerLehman, open_gram, write_gram
@@ -223,7 +224,7 @@ def test_the_origin_sees_what_kernels_see_and_no_more(mutag):
         database = nm.as_database([nm.Graph.from_edges(**graph)])
         return json.dumps(origin_of(kernel or WeisfeilerLehman(), database, None))
 
-    by_length = nm.kernels.ShortestPath(length="km")
+    by_length = nm.kernels.WeightedSum([nm.kernels.ShortestPath(length="km")])
     different = [
         origin(),
         origin(pairs=[(0, 1), (0, 2)]),
@@ -247,6 +248,22 @@ def test_the_origin_sees_what_kernels_see_and_no_more(mutag):
     assert origin_of(respelled, replace(mutag, targets=None), None) == origin_of(
         respelled, mutag, None
     )
+
+
+def test_kernels_of_kernels_and_functions_resume(tmp_path, mutag):
+    def kernel(n_jobs, n_iter=3):
+        def sizes(database):
+            return database.sizes[:, None]
+
+        vectors = nm.kernels.VectorKernel(FunctionTransformer(sizes))
+        return nm.kernels.WeightedSum([WeisfeilerLehman(n_iter, n_jobs=n_jobs), vectors])
+
+    first, path = kernel(1), tmp_path / "K.zarr"
+    matrix = open_gram(write_gram(first, mutag, path, memory=SMALL))[:]
+    np.testing.assert_allclose(matrix, first.fit_transform(mutag))
+    assert write_gram(kernel(2), mutag, path).n_reused == 28
+    with pytest.raises(nm.InputError, match="kernels="):
+        write_gram(kernel(1, n_iter=2), mutag, path)
 
 
 def test_a_store_of_version_1_opens_and_resumes(tmp_path):

@@ -16,11 +16,12 @@ from netmine.kernels.base import GraphKernel
 
 def origin_of(kernel: GraphKernel, train: GraphDatabase, test: GraphDatabase | None) -> Any:
     """Return the kernel's settings and digests of the graphs, in JSON's types."""
-    length = getattr(kernel, "length", None)
+    settings = _plain(kernel)
+    lengths = sorted(_length_columns(settings))
     return {
-        "kernel": _plain(kernel),
-        "train": _summary(train, length),
-        "test": None if test is None else _summary(test, length),
+        "kernel": settings,
+        "train": _summary(train, lengths),
+        "test": None if test is None else _summary(test, lengths),
     }
 
 
@@ -40,16 +41,24 @@ def differences(stored: Any, wanted: Any) -> list[str]:
     ]
 
 
-def _summary(database: GraphDatabase, length: str | None) -> dict[str, Any]:
+def _length_columns(settings: Any) -> set[str]:
+    """Find the edge columns that a kernel, or any kernel inside it, takes as `length`."""
+    if isinstance(settings, dict):
+        own = {settings["length"]} if isinstance(settings.get("length"), str) else set()
+        return own | _length_columns(list(settings.values()))
+    return set().union(*map(_length_columns, settings)) if isinstance(settings, list) else set()
+
+
+def _summary(database: GraphDatabase, lengths: list[str]) -> dict[str, Any]:
     digest = hashlib.sha256()
-    for name, values, dtype in _contents(database, length):
+    for name, values, dtype in _contents(database, lengths):
         array = np.ascontiguousarray(values, dtype)
         digest.update(f"{name}{array.shape}".encode())
         digest.update(array.ravel().data)
     return {"graphs": len(database), "sha256": digest.hexdigest()}
 
 
-def _contents(database: GraphDatabase, length: str | None) -> Iterator[tuple[str, Any, str]]:
+def _contents(database: GraphDatabase, lengths: list[str]) -> Iterator[tuple[str, Any, str]]:
     """Yield all that a kernel can see: not names, ids or targets."""
     graph = database.graph
     yield "directed", graph.directed, "u1"
@@ -63,7 +72,7 @@ def _contents(database: GraphDatabase, length: str | None) -> Iterator[tuple[str
             yield f"{name} labels", codes, "<i4"
     if graph.weights is not None:
         yield "weights", graph.weights, "<f8"
-    if length is not None and len(graph.indices):
+    for length in lengths if len(graph.indices) else ():
         yield "lengths", graph.arc_numbers(length), "<f8"
     if sparse.issparse(features := graph.node_features):
         features = features.sorted_indices()
@@ -85,6 +94,8 @@ def _by_value(labels: Labels) -> tuple[list[str], Array]:
 
 
 def _plain(value: Any) -> Any:
+    if hasattr(value, "__qualname__"):  # a function, whose repr holds its address
+        return value.__qualname__
     if hasattr(value, "get_params"):
         settings = value.get_params(deep=False)
         settings.pop("n_jobs", None)
