@@ -2,14 +2,20 @@
 
 from netmine.partition.kernighan import kernighan_lin
 from netmine.partition.kway import multilevel
+from netmine.partition.mincut import min_cut
 from netmine.partition.modular import leiden
-from netmine.partition.result import Partition, score
+from netmine.partition.result import Agreement, Partition, score
 from netmine.partition.spectrum import spectral, spectral_embedding
+from netmine.partition.stability import Communities, communities
 
 __all__ = [
+    "Agreement",
+    "Communities",
     "Partition",
+    "communities",
     "kernighan_lin",
     "leiden",
+    "min_cut",
     "multilevel",
     "score",
     "spectral",

@@ -10,7 +10,7 @@ from netmine.core.jit import compiled
 from netmine.core.runner import checkpoint
 from netmine.partition.level import Level, Tally, add_arcs, contract, new_tally, weight_of
 
-_PAIR_SIZE, _CLUSTER_SIZE = 4, 8  # the heaviest group, in mean node weights of its level
+_PAIR_SIZE, _CLUSTER_SIZE = 4, 10  # the heaviest group, in mean node weights of its level
 _WINDOW = 256  # nodes are shuffled only this far, to keep memory access local
 
 

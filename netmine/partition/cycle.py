@@ -21,10 +21,10 @@ from netmine.partition.result import cut_of
 
 _NODES_A_BLOCK = 25  # that a level must have for its blocks to be split
 _LEEWAY = 0.5  # in mean node weights of a coarse level
-_COARSEST = 50
-_TOP = 1
+_COARSEST = 60
+_FIRST_TRIES = 3  # times as many for the first bisection, which shapes all others
 _GROWING = Patience(10, 0.0)
-_POLISHING = Patience(10, 0.1, passes=3)
+_POLISHING = Patience(10, 0.1, passes=2)
 
 
 class Effort(NamedTuple):
@@ -158,7 +158,7 @@ class Run:
         pairs, before = pairs_from(blocks, old, new), blocks.labels.copy()
         loads, records = blocks.loads.copy(), np.full(len(old), np.iinfo(np.int64).min)
         for attempt in range(
-            tries * (_TOP if len(old) == 1 and level is not self.task.level else 1)
+            tries * (_FIRST_TRIES if len(old) == 1 and level is not self.task.level else 1)
         ):
             trial = blocks._replace(labels=before.copy(), loads=loads.copy())
             # With all nodes queued, the search peels off the lowest degrees instead of growing.

@@ -2,11 +2,10 @@
 
 import random
 import threading
-from typing import Any
 
 import numpy as np
 
-from netmine.core import Graph, GraphLike
+from netmine.core import GraphLike
 from netmine.core.errors import check_integer, check_number
 from netmine.partition.inputs import generator_of, ties_of
 from netmine.partition.result import Partition, largest_first, partition_of
@@ -23,6 +22,7 @@ def leiden(
     Each of the `n_iter` rounds starts from the last one's result. Direction and self-loops are
     ignored, and an isolated node is a community (Traag, Waltman and van Eck, 2019).
 
+    >>> from netmine import Graph
     >>> triangles = Graph.from_edges([(0, 1), (1, 2), (2, 0), (2, 3), (3, 4), (4, 5), (5, 3)])
     >>> leiden(triangles)
     <Partition: 6 nodes in 2 blocks, cut 1, imbalance 0.000, modularity 0.357>
@@ -34,7 +34,12 @@ def leiden(
     seed = int(generator_of(random_state).integers(2**63))
     if not graph.n_edges:
         return partition_of(graph, np.arange(graph.n_nodes))
-    network, weights = bare_igraph(graph)
+    network, weights = (
+        igraph.Graph(graph.n_nodes, np.column_stack(graph.endpoints())),
+        graph.weights,
+    )
+    if weights is not None:  # igraph's randomness is set for weights near 1
+        weights = weights[graph.edge_arcs()] / weights.mean()
     with _igraph_generator:
         igraph.set_random_number_generator(random.Random(seed))
         try:
@@ -44,13 +49,3 @@ def leiden(
         finally:
             igraph.set_random_number_generator(random)
     return partition_of(graph, largest_first(np.array(found.membership)))
-
-
-def bare_igraph(graph: Graph) -> tuple[Any, Any]:
-    """Return the structure for igraph, and any weights, scaled to a mean of 1."""
-    import igraph
-
-    network = igraph.Graph(graph.n_nodes, np.column_stack(graph.endpoints()))
-    if graph.weights is None or not graph.n_edges:
-        return network, None
-    return network, graph.weights[graph.edge_arcs()] / graph.weights.mean()

@@ -17,7 +17,8 @@ from netmine.core.runner import checkpoint
 from netmine.partition.gains import NONE, GainQueue, best, clear, new_queue, push, remove
 from netmine.partition.level import SLICE_ARCS, Level, weight_of
 
-_REACH = 4
+_REACH = 4  # a move queues neighbours of up to so many times its own degree
+_SPARE_ARCS = 500
 
 
 class Blocks(NamedTuple):
@@ -118,8 +119,10 @@ def _enqueue(level: Level, labels: Array, work: Workspace, node: Any, pair: Any)
 
 
 @compiled(inline=True, allocates=False)
-def _move(level: Level, labels: Array, work: Workspace, node: Any, pair: Any, side: Any) -> None:
-    """Move a queued node off its side, lock it, and update its neighbours' gains."""
+def _move(
+    level: Level, labels: Array, work: Workspace, node: Any, pair: Any, side: Any, widen: Any
+) -> None:
+    """Move a queued node off its side, lock it, and update or, to `widen`, queue its neighbours."""
     queued = work.clock[0]
     remove(work.queue, node)
     labels[node], work.marks[node] = pair[0] if side else pair[1], queued + 1
@@ -134,7 +137,7 @@ def _move(level: Level, labels: Array, work: Workspace, node: Any, pair: Any, si
             work.gains[other] = gain
             remove(work.queue, other)
             push(work.queue, its_side, other, gain)
-        elif (mark < queued) & ((block == pair[0]) | (block == pair[1])):
+        elif widen & (mark < queued) & ((block == pair[0]) | (block == pair[1])):
             # One leaf hardly changes a hub's gain, which is dear to compute for every pair.
             degree = level.indptr[other + np.uint32(1)] - level.indptr[other]
             if degree <= np.uint64(_REACH) * (stop - start):
@@ -186,12 +189,17 @@ def _settle(level: Level, blocks: Blocks, moved: Array, n_kept: Any, pair: Any) 
 def _one_pass(
     level: Level, blocks: Blocks, work: Workspace, pair: Any, seeds: Array, wait: Any, grow: Any
 ) -> Any:
-    """Move each node at most once, and return the gain of the best prefix."""
+    """Move each node at most once, and return the gain of the best prefix.
+
+    The search spreads beyond its seeds only up to a `horizon` of work in proportion to theirs.
+    Otherwise, where all blocks touch, a round would read the graph k times.
+    """
     labels, n_seeds = blocks.labels, len(seeds)
     work.clock[0] += 2
     room, other_room = _rooms(blocks, pair)
     cursor, unseen = random_below(work.stream, n_seeds), n_seeds
     gain = n_moved = n_kept = 0
+    begun = horizon = work.visited[0]
     record = (min(room, other_room, 0), gain, min(room, other_room))
     while n_moved - n_kept <= wait:
         node = _next_node(work, room, other_room) if grow or not unseen else NONE
@@ -202,11 +210,12 @@ def _one_pass(
             cursor = cursor + 1 if cursor + 1 < n_seeds else 0
             if work.marks[seed] < work.clock[0] and labels[seed] in pair:
                 _enqueue(level, labels, work, seed, pair)
+            horizon = work.visited[0] + 2 * (work.visited[0] - begun) + _SPARE_ARCS
             continue
         side = np.int64(labels[node] == pair[1])
         shift = -level.node_weights[node] if side else level.node_weights[node]
         room, other_room, gain = room + shift, other_room - shift, gain + work.gains[node]
-        _move(level, labels, work, np.uint32(node), pair, side)
+        _move(level, labels, work, np.uint32(node), pair, side, grow or work.visited[0] < horizon)
         work.moved[n_moved] = node
         n_moved += 1
         state = (min(room, other_room, 0), gain, min(room, other_room))
