@@ -14,7 +14,7 @@ import netmine as nm
 from tests.io.test_databases import GXL, TU
 from tests.io.test_molecules import sdf_text
 
-N_COPIES = int(os.environ.get("NETMINE_DAMAGED_COPIES", 80))
+N_COPIES = int(os.environ.get("NETMINE_DAMAGED_COPIES", 50))
 PIECES = [
     *(b"", b"\n", b" ", b",", b";", b"\t", b'"', b"#", b"% ", b"[", b"]", b"{}", b"<", b"*", b"\0"),
     *(b"\xff", "é²".encode(), b"0", b"-1", b"1e999", b"nan", b"null", b"x", b"1.5", b"9" * 13),

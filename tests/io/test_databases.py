@@ -59,6 +59,7 @@ def test_tu_imports_no_library_that_it_does_not_use(tu):
         ({"A": "1, 2\n2,"}, "X_A.txt, line 2"),
         ({"A": "1, 2\n3, 4\n"}, "line 2.*two graphs"),
         ({"A": "", "edge_labels": None, "graph_indicator": ""}, "X_.*txt"),
+        ({"A": "", "edge_labels": None}, "X_A.txt is empty"),
         ({"node_labels": "0\n"}, "X_node_labels.txt.*expected 5 lines"),
         ({"graph_labels": "1\n1\n"}, "indicator.txt, line 4"),
         ({"graph_indicator": None}, "indicator.txt is missing"),

@@ -63,10 +63,12 @@ def test_compressed_files_and_workbooks(file, tmp_path):
         archive.writestr("__MACOSX/._a.csv", "junk")
     assert edges(nm.read_graph(tmp_path / "a.zip")) == TRIANGLE
     book = openpyxl.Workbook()
+    book.create_sheet("About", 0).append(["A survey"])
+    book.active = 1
     for row in [["Friends"], [], ["Source", "Target", "Weight"], *TRIANGLE]:
         book.active.append(row)
     second = book.create_sheet("Mail")
-    for row in [["from", "to", "date"], [1, 2, datetime(2024, 3, 1)], [2, None, None]]:
+    for row in [["from", "to", "day"], [1, 2, datetime(2024, 3, 1)], [2, None, None]]:
         second.append(row)
     book.save(tmp_path / "a.xlsx")
     graph = nm.read_graph(tmp_path / "a.xlsx")
@@ -80,6 +82,8 @@ def test_ids_stay_as_written(file):
     assert graph.node_ids.tolist() == ["007", "7", "NA", "null", "#MeToo", "Smith, John"]
     graph = nm.read_graph(file("from,to\nZo\u00eb,zo\u00eb\n Zoe\u0308 ,1.0\n"))
     assert graph.node_ids.tolist() == ["Zo\u00eb", "zo\u00eb", "1.0"]
+    assert nm.read_graph(file("from,to\nAl\xa0Bo,Al Bo\n")).n_nodes == 1
+    assert noted(nm.read_graph(file("1,2.0\n2,3.0\n")), "also occur with '.0'")
     assert nm.read_graph(file("#a #b\n#b #c\n#c #a\n")).n_edges == 3
 
 
@@ -213,6 +217,8 @@ def test_spellings_of_numbers(file, cells, separator, weights):
         ("from,to,weight\n1,2,nan\n", "line 2.*NaN"),
         ("1 2 3\n2 3 inf\n", "line 2.*infinite"),
         ("1 2 3\n2 3 4\n3 4 5\n4 5 x\n", "line 4.*not a number"),
+        ("1 2 x\n2 3 4\n3 4 5\n4 5 6\n", "line 1.*not a number"),
+        ("target,kind,place\na,b,c\n", "endpoints="),
         ("1\n2\n3\n", "two columns"),
     ],
 )

@@ -71,7 +71,7 @@ def test_bad_rows_are_rejected_and_targets_stay_aligned(file):
     path = file("Name,SMILES,y\n007,CCO,1\nb,C(,2\n\nc,,3\nd,CC O,4\ne, CN ,\nf,FF(F)F,6\ng,O,7\n")
     with pytest.warns(UserWarning, match="4 of 7 rows") as caught:
         db = nm.read_database(path, target="Y")
-    assert len(caught) == 1 and db.sizes.tolist() == [3, 2, 1]
+    assert [warning.filename for warning in caught] == [__file__] and db.sizes.tolist() == [3, 2, 1]
     assert plain(db.targets) == [1, None, 7] and db.targets.dtype == float
     assert db.table[["line", "name", "smiles"]].to_numpy().tolist() == [
         [2, "007", "CCO"],
@@ -136,6 +136,27 @@ def test_targets(file):
         nm.read_database(path, "ic50")
     with pytest.raises(nm.InputError, match="Present: 'smiles', 'p'"):
         nm.read_database(path, "q")
+
+
+@pytest.mark.parametrize(
+    ("cells", "targets"),
+    [
+        ("yes no NA yes", ["yes", "no", None, "yes"]),
+        ("1 0 #DIV/0! 1", [1, 0, None, 1]),
+        ("TRUE FALSE TRUE TRUE", [True, False, True, True]),
+        ("1 2 other other", ["1", "2", "other", "other"]),
+        ("1 0 1 0 1 1?", None),
+        ("1 inf", None),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*gave no molecule")
+def test_odd_cells_among_targets(file, cells, targets):
+    path = file("smiles,y\n,(unit)\n" + "".join(f"C,{cell}\n" for cell in cells.split()))
+    if targets is None:
+        with pytest.raises(nm.InputError, match=f"line {len(cells.split()) + 2}: the target"):
+            nm.read_database(path)
+    else:
+        assert plain(nm.read_database(path).targets) == targets
 
 
 def test_salts_stay_unless_asked():

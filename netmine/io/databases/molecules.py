@@ -1,8 +1,11 @@
 """What SMILES tables and SDF files share: rejected rows, the table and the targets."""
 
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
@@ -26,16 +29,17 @@ def database_of_rows(
     """Parse an item for each row of a table. `parse` may fill in the column `smiles`."""
     if not table.n_rows:
         raise table.error("the file has no molecules. Export it again.", None)
-    targets, notes = targets_of(table, options.target)
+    table.choose(options.target, "target", ())  # fail before the work
     if (name := table.find(NAMES)) and name != "name":
         table.columns["name"] = table.columns[name]
     database, reasons = parse_molecules(items, parse, bool(options.largest_fragment))
     if len(reasons) == table.n_rows:
         raise table.error(f"no row is a molecule: here, {reasons[0]}. Check the file.", 0)
+    kept = np.delete(np.arange(table.n_rows), list(reasons))
+    targets, notes = targets_of(table, options.target, kept)
     for name in {"name", "smiles"} & table.columns.keys():
         table.columns[name] = as_text(table.columns[name])
     rows, lines = table.frame(), pd.DataFrame({"line": table.lines}, dtype=np.int64)
-    kept = np.delete(np.arange(table.n_rows), list(reasons))
     rejected = lines.take(list(reasons)).assign(reason=list(reasons.values()))
     if reasons:
         problem = table.error(
@@ -43,11 +47,17 @@ def database_of_rows(
             f"{some(rejected['line'], 5)}). db.rejected has each with its reason.",
             None,
         )
-        warnings.warn(str(problem), stacklevel=5)
+        warnings.warn(str(problem), stacklevel=_depth_in_package())
     return replace(
         database,
-        targets=None if targets is None else targets[kept],
+        targets=targets,
         columns=with_columns(lines, rows).take(kept).reset_index(drop=True),
         rejected_rows=with_columns(rejected, rows.take(list(reasons))).reset_index(drop=True),
         notes=(*table.notes, *notes),
     )
+
+
+def _depth_in_package() -> int:
+    """Return the stack level of the user's call, which lies at another depth for each format."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(1)))
+    return 1 + len(list(takewhile(lambda name: name.startswith("netmine."), modules)))

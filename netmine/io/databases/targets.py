@@ -1,18 +1,24 @@
 """The column to predict."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from netmine.core.arrays import Array
 from netmine.core.errors import some
 from netmine.io.options import Role
 from netmine.io.tables import values
+from netmine.io.tables.cells import Texts
 from netmine.io.tables.table import Table, key
 
 _USUAL = ("target", "class", "label", "y")
 _DESCRIPTIVE = ("line", "name", "smiles", "smilescolumn", "file")
 
 
-def targets_of(table: Table, asked: Role) -> tuple[Array | None, list[str]]:
+def targets_of(
+    table: Table, asked: Role, kept: Any = slice(None)
+) -> tuple[Array | None, list[str]]:
     """Return the column asked for, or one whose name says that it is the target, and notes."""
     name = table.choose(asked, "target", _USUAL)
     if name is None:
@@ -20,21 +26,38 @@ def targets_of(table: Table, asked: Role) -> tuple[Array | None, list[str]]:
         note = f"No target is chosen; target= picks one of {some(others)}."
         return None, [note] if others and asked is None else []
     notes = [] if isinstance(asked, str) else [f"The target is the column {name!r}."]
-    column = pd.Series(values.typed(table.columns[name], table.decimal))
-    if column.dtype.kind == "O":
-        column = pd.Series(_text_or_numbers(table, name, column), dtype=object).infer_objects()
-    if n_missing := int(column.isna().sum()):
-        notes.append(f"{n_missing:,} of {len(column):,} rows have no {name!r}.")
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(), notes
-    return column.to_numpy(object, na_value=None), notes
+    rows, column = np.arange(table.n_rows)[kept], table.columns[name]
+    if isinstance(column, Texts):
+        column = values.texts_of(values.as_text(column)[rows])
+    else:
+        column = pd.Series(values.typed(column)).take(rows).reset_index(drop=True)
+    chosen = Table(
+        {name: column}, len(rows), lambda text, row: table.error(text, rows[row]), table.decimal
+    )
+    targets = pd.Series(values.typed(column, table.decimal))
+    if targets.dtype.kind == "O":
+        targets = pd.Series(_classes_or_numbers(chosen, name, targets)).infer_objects()
+    if targets.dtype.kind == "f":
+        chosen.refuse(
+            np.isinf(targets), "the target is infinite. Give a number, or leave it blank."
+        )
+    if n_missing := int(targets.isna().sum()):
+        notes.append(f"{n_missing:,} of {len(targets):,} rows have no {name!r}.")
+    if targets.dtype.kind in "biuf" and (not n_missing or isinstance(targets.dtype, np.dtype)):
+        return targets.to_numpy(), notes
+    return targets.to_numpy(object, na_value=None), notes
 
 
-def _text_or_numbers(table: Table, name: str, column: pd.Series) -> Array:
-    """Refuse measurements with a few cells of text, which would otherwise pass for classes."""
+def _classes_or_numbers(table: Table, name: str, column: pd.Series) -> Array:
+    """Refuse numbers with a few odd cells such as ">10", which would make classes of them all."""
     texts = values.texts_of(column.to_numpy(object))
-    n_numbers = sum(bool(values.NUMBER.fullmatch(text)) for text in texts.distinct)
-    measured = any("." in text or "," in text for text in texts.distinct)
-    if measured and n_numbers > 0.8 * len(texts.distinct):
+    absent = np.array([text.lower() in values.ABSENT for text in texts.distinct], bool)
+    numeric = np.array([bool(values.NUMBER.fullmatch(text)) for text in texts.distinct], bool)
+    counts = np.bincount(texts.numbers[texts.numbers >= 0], minlength=len(numeric))
+    odd = ~numeric & ~absent
+    measured = any("." in text or "," in text for text in texts.distinct[numeric])
+    if (measured or (odd.any() and counts[odd].max() == 1)) and counts[numeric].sum() > 4 * counts[
+        odd
+    ].sum():
         return table.parsed(values.as_numbers, name, "target")
-    return column.mask(texts.numbers < 0).to_numpy(object)
+    return column.mask(texts.spread(absent, True)).to_numpy(object)

@@ -50,6 +50,8 @@ def read(files: dict[str, Source], options: Options, path: object) -> GraphDatab
     sizes = np.bincount(graph_of_node, minlength=n_graphs)
     pairs = _pairs(dataset.cells("A"), graph_of_node)
     n_nodes, n_edges = len(graph_of_node), len(pairs)
+    if not n_edges and not dataset.meanings.get("no_edges"):
+        raise InputError(f"{dataset.prefix}{EDGES} is empty. Copy the dataset again.", file=path)
     edge_columns = dataset.table("edge_attributes", "attribute", n_edges)
     weighted = dataset.meanings.get("weighted") and edge_columns.shape[1] == 1
     directed = dataset.meanings.get("directed") if options.directed is None else options.directed
@@ -192,6 +194,7 @@ def write(database: GraphDatabase, name: str) -> dict[str, str]:
         "graph_indicator": owners(database.offsets) + 1,
     }
     meanings: dict[str, Any] = {"directed": True} if graph.directed else {}
+    meanings |= {} if graph.n_edges else {"no_edges": True}
     targets = database.targets
     if targets is not None and targets.dtype.kind == "f" and (targets % 1 != 0).any():
         parts["graph_attributes"], targets = targets, None

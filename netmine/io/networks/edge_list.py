@@ -41,6 +41,9 @@ def network_of(table: Table, options: Options) -> Network:
     _expand_dictionaries(table)
     network = Network(ids, pairs, table, weight_names=("weight", "weights"), time_names=_TIMES)
     _guess_unnamed_roles(network)
+    pointed = {node[:-2] for node in ids if node[-2:] == ".0"} if ids.dtype == object else None
+    if pointed and (twins := sorted(pointed.intersection(ids))):
+        table.notes.append(f"The ids {some(twins, 3)} also occur with '.0', as different nodes.")
     if konect := KONECT.match(table.comments):
         network.directed = konect[1] == "asym"
         if konect[2] == "unweighted":
@@ -78,6 +81,9 @@ def _end_columns(table: Table, options: Options) -> tuple[str, str]:
             "Separate the cells by commas, semicolons, tabs or spaces.",
             0 if table.n_rows else None,
         )
+    if len(names) > 2 and (lone := table.find(_ENDS[0])):
+        message = f"cannot tell which column {lone!r} pairs with: {some(names)}. Pass endpoints=."
+        raise table.error(message, None)
     if table.named:
         table.notes.append(f"Edges join {names[0]!r} and {names[1]!r}; endpoints= picks others.")
     return names[0], names[1]

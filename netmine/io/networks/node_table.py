@@ -27,6 +27,8 @@ _KNOWN = frozenset([*_IDS, "class"])
 def join(network: Network, options: Options) -> None:
     """Add the columns and nodes of the table `options.nodes`. Its nodes come first."""
     table, features = _read(options, network.ids)
+    if not table.n_rows and len(network.ids):
+        raise table.error("the node table has no rows. Export it again.", None)
     name = _id_column(table, network.ids)
     listed, known = _comparable(id_array(table.ids(name, "id")), network.ids)
     rows = _distinct_rows(table, listed)

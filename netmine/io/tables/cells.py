@@ -153,8 +153,8 @@ def cells_of(text: str, separator: str, source: Source, first_line: int = 1) -> 
 
 
 def clean(text: str) -> str:
-    """Trim padding, and compose accents (NFC)."""
-    return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip())
+    """Trim padding, make no-break spaces plain, and compose accents (NFC)."""
+    return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip().replace("\xa0", " "))
 
 
 def _cleaned(cells: Cells) -> Cells:

@@ -69,7 +69,7 @@ def table_of(
 def without_titles(
     sheet: Sheet, known: Collection[str], is_data: Callable[[list[str]], bool] = lambda row: False
 ) -> Sheet:
-    """Skip the titles above a table, and remarks among its rows."""
+    """Skip the titles above a table, remarks among its rows, and empty columns before it."""
     cells, notes = sheet.cells, sheet.notes
     if not len(cells.lines):
         raise cells.source.error("the file has no rows of data. Export it again.")
@@ -90,6 +90,9 @@ def without_titles(
         cells = cells.without(remarks)
         if not len(cells.lines):
             raise cells.source.error("the file has only comments. Export it again.")
+    while cells.codes[0] == BLANK and _is_blank(cells.codes[cells.offsets[:-1]]):
+        codes = np.delete(cells.codes, cells.offsets[:-1])
+        cells = cells._replace(codes=codes, offsets=cells.offsets - np.arange(len(cells.offsets)))
     return sheet._replace(cells=cells, notes=notes)
 
 
@@ -150,6 +153,8 @@ def _has_header(
         return True  # as above the row numbers that pandas and R write
     words = [cell for cell, _ in pairs if not is_number(cell) and cell.lower() not in MISSING]
     if any(_recurs(cells, 0, word, []) for word in words[:2]):
+        return False
+    if len(pairs) > 2 and all(is_number(cell) and _are_numbers(rest) for cell, rest in pairs[:2]):
         return False
     if any(cell in words and _are_numbers(column) for cell, column in pairs):
         return True

@@ -37,7 +37,7 @@ class Sheet(NamedTuple):
 def read_sheet(source: Source, options: Options, known: Collection[str]) -> Sheet:
     """Cut a file into cells. `known` has the keys of the column names to expect."""
     if source.suffix in WORKBOOKS:
-        return _workbook(source, options.sheet)
+        return _workbook(source, options.sheet, known)
     return sheet_of(source.text(), source, known)
 
 
@@ -93,17 +93,22 @@ def _has_decimal_commas(lines: list[list[str]]) -> bool:
     )
 
 
-def _workbook(source: Source, wanted: str | None) -> Sheet:
+def _workbook(source: Source, wanted: str | None, known: Collection[str]) -> Sheet:
+    """Read the sheet with most known column names, or else the first that holds a table."""
     import python_calamine as calamine
+
+    def promise(sheet: Any) -> tuple[int, bool]:
+        cells = {key(cell) for row in sheet.to_python(nrows=20) for cell in row}
+        return len(cells.intersection(known)), min(sheet.height, sheet.width) > 1
 
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.bytes()))
         names = [name for name in book.sheet_names if wanted is None or key(name) == key(wanted)]
-        sheets = (book.get_sheet_by_name(name) for name in names)
-        sheet = next((sheet for sheet in sheets if sheet.start is not None), None)
+        filled = (sheet for sheet in map(book.get_sheet_by_name, names) if sheet.start is not None)
+        sheet = max(filled, key=promise, default=None)
         rows = [] if sheet is None else sheet.to_python()
     except (calamine.CalamineError, OSError) as error:
-        raise source.error(f"the workbook is damaged ({error}). Save it again.") from None
+        raise source.error(f"the workbook is empty or damaged ({error}). Save it again.") from None
     if sheet is None or sheet.start is None:
         problem = "the workbook is empty" if wanted is None else f"sheet={wanted!r} has no cells"
         raise source.error(f"{problem}. Its sheets: {some(book.sheet_names)}.")

@@ -11,7 +11,8 @@ import pandas as pd
 from netmine.core.arrays import Array
 from netmine.io.tables.cells import Texts, clean
 
-MISSING = frozenset(["na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "?", "."])
+ABSENT = frozenset(["na", "n/a", "#n/a", "nan", "<na>", "#div/0!", "#value!", "#ref!", "#num!"])
+MISSING = ABSENT | {"null", "none", "-", "?", "."}  # among numbers
 NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,]*(?<![.,])\.?|\.\d+)([eE][-+]?\d+)?")
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
