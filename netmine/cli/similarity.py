@@ -51,8 +51,7 @@ class Comparison(KernelChoice):
                 int(support) if support > 1 and support.is_integer() else support
             )
             default = nm.kernels.VectorKernel(vectors, normalize="tanimoto")
-        own = {name: getattr(self, name) for name in vars(KernelChoice())}
-        return {"kernel": KernelChoice(**own).build(default)}
+        return {"kernel": _built(self, default)}
 
 
 @dataclass(frozen=True)
@@ -77,11 +76,7 @@ class Nearest(KernelChoice):
         if isinstance(database, nm.Graph):
             raise nm.InputError("--nearest needs a database of graphs.", file=data.data)
         queries = self._queries(data, database)
-        own = {name: getattr(self, name) for name in vars(KernelChoice())}
-        own |= {
-            f"{name}s": False for name in ("node_label", "edge_label") if vars(data)[name] == "none"
-        }
-        kernel = KernelChoice(**own).build(kernel_of(None, None))
+        kernel = _built(self, kernel_of(None, None))
         index = nm.learn.NeighborIndex(
             kernel, method="codes" if self.codes else "exact", n_jobs=jobs
         )
@@ -107,6 +102,12 @@ class Nearest(KernelChoice):
         if database.reading.get("molecules"):
             return DatabaseInput(self.nearest, largest_fragment=data.largest_fragment).load()
         return nm.as_database(load_other(data, self.nearest))
+
+
+def _built(options: KernelChoice, default: Any) -> Any:
+    """Build the kernel from those of the options that are a kernel's."""
+    own = {name: getattr(options, name) for name in vars(KernelChoice())}
+    return KernelChoice(**own).build(default)
 
 
 def rows_with(database: Any, positions: Any, results: dict[str, Any]) -> Any:

@@ -44,14 +44,15 @@ def k_medoids(distances: Array, seeds: Array) -> Solution:
     """Swap medoids while the sum of distances to them falls (Schubert and Rousseeuw, 2021)."""
     import kmedoids
 
-    medoids = seeds
-    for _ in range(_MOST_SWEEPS):  # one sweep a call, so that Ctrl-C is heard
+    # One sweep a call: Ctrl-C is heard, and rounding cannot swap equal graphs back and forth.
+    medoids, loss = seeds, np.inf
+    for _ in range(_MOST_SWEEPS):
         checkpoint()
-        found = kmedoids.fasterpam(distances, medoids.astype(np.uintp), max_iter=1, n_cpu=1)
-        medoids = found.medoids.astype(np.int64)
-        if not found.n_swap or len(seeds) == 1:
+        found = kmedoids.fasterpam(distances.T, medoids.astype(np.uintp), max_iter=1, n_cpu=1)
+        if found.loss >= loss * (1 - 1e-12):
             break
-    return Solution(found.loss, nearest_seeds(distances, medoids), medoids)
+        medoids, loss = found.medoids.astype(np.int64), found.loss
+    return Solution(loss, nearest_seeds(distances, medoids), medoids)
 
 
 def k_means(distances: Array, seeds: Array) -> Solution:

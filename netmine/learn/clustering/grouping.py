@@ -25,6 +25,7 @@ from netmine.learn.neighbors import neighborhood_graph
 from netmine.learn.neighbors.spaces import is_matrix, space_of
 
 _SOLVERS = {"k-means": k_means, "k-medoids": k_medoids}
+_STARTS = {"k-means": 10, "k-medoids": 3}  # swapping medoids depends little on the start
 _PLACED_AT_ONCE = 2**24  # distances
 
 
@@ -36,7 +37,7 @@ def cluster(
     method: str = "k-means",
     distance: Any = None,
     n_neighbors: int = 10,
-    n_init: int = 10,
+    n_init: int | None = None,
     n_samples: int = 5000,
     random_state: int = 0,
     n_jobs: int | None = None,
@@ -50,9 +51,9 @@ def cluster(
     - "k-medoids" minimises the distances to one member of each cluster.
     - "spectral" is `partition.spectral` of `neighborhood_graph(database, n_neighbors)`.
 
-    The first two keep the best of `n_init` starts. Of more than `n_samples` graphs, they cluster
-    a random sample and give each other graph to the nearest mean or medoid; medoids and
-    silhouettes then rest on the sample with every method. A matrix is always used whole.
+    The first two keep the best of `n_init` starts: by default 10 and 3. Of more than `n_samples`
+    graphs, they cluster a random sample and give each other graph to the nearest mean or medoid.
+    Medoids and silhouettes then rest on the sample with every method. A matrix is used whole.
 
     >>> found = cluster(["CCO", "CCCO", "CCCCO", "c1ccccc1", "Cc1ccccc1"], 2)
     >>> found.labels.tolist(), found.medoids.tolist()
@@ -62,7 +63,8 @@ def cluster(
     if check_integer("k", k, low=1) > len(database):
         raise InputError(f"k is {k:,}, but there are only {len(database):,} graphs.")
     check_choice("method", method, [*_SOLVERS, "spectral"])
-    n_init, n_samples = check_integer("n_init", n_init, 1), check_integer("n_samples", n_samples, k)
+    n_init = check_integer("n_init", _STARTS.get(method, 1) if n_init is None else n_init, low=1)
+    n_samples = check_integer("n_samples", n_samples, low=k)
     random = np.random.default_rng(check_integer("random_state", random_state))
     sampled = (random.permutation(len(database)) < n_samples) | is_matrix(distance)
     labels = np.zeros(len(database), np.int64)
@@ -78,9 +80,10 @@ def cluster(
     require_memory(8 * len(sample) * (len(sample) + 6 * k), "Clustering", "Lower n_samples.")
     space = space_of(database[sample] if len(rest) else database, kernel, distance, n_jobs)
     distances = space.distances(None)
+    starts = [spread_seeds(distances, k, random) for _ in range(n_init)]  # refuses too large a k
     solution = Solution(0, labels[sample])
     if method in _SOLVERS:
-        solution = _best_start(distances, k, method, n_init, random, n_jobs)
+        solution = _best_start(distances, starts, method, n_jobs)
     own = labels[sample] = solution.labels
     sizes, sums = np.bincount(own), sums_by_cluster(distances, own)
     silhouettes = np.empty(len(database))
@@ -104,16 +107,8 @@ def cluster(
     return Clustering(ranks[labels], sample[medoids[order.index]], silhouettes, len(sample))
 
 
-def _best_start(
-    distances: Array,
-    k: int,
-    method: str,
-    n_init: int,
-    random: np.random.Generator,
-    n_jobs: int | None,
-) -> Solution:
-    starts = [spread_seeds(distances, k, random) for _ in range(n_init)]
-    n_jobs = 1 if 5 * n_init * distances.size < BLOCK_COST else n_jobs
+def _best_start(distances: Array, starts: list[Array], method: str, n_jobs: int | None) -> Solution:
+    n_jobs = 1 if 5 * len(starts) * distances.size < BLOCK_COST else n_jobs
     found = run_blocks(_SOLVERS[method], distances, starts, n_jobs=n_jobs, description="Starts")
     return min(found, key=lambda solution: solution.loss)
 

@@ -1,13 +1,11 @@
 """How unusual graphs are under one kernel or distance."""
 
-from typing import Any
-
 import numpy as np
+from scipy import sparse
 
-import netmine as nm
 from netmine.core import GraphDatabase
 from netmine.core.arrays import Array
-from netmine.kernels import GraphKernel
+from netmine.kernels import GraphKernel, IsolationKernel, Nystroem
 from netmine.kernels.base import Embedding
 from netmine.learn.neighbors.spaces import Space
 
@@ -22,11 +20,9 @@ class IsolationView:
     def __init__(
         self, database: GraphDatabase, kernel: GraphKernel, random_state: int, **partitions: int
     ) -> None:
-        from netmine.kernels.isolation import IsolationKernel
-
         self.kernel, self.landmarks = kernel.fit(database), None
         if kernel.embed().features is None:
-            self.landmarks = nm.kernels.Nystroem(kernel, random_state=random_state).fit(database)
+            self.landmarks = Nystroem(kernel, random_state=random_state).fit(database)
         points = self._points(None)
         self.isolation = IsolationKernel(
             **partitions, method="hypersphere", random_state=random_state, n_jobs=kernel.n_jobs
@@ -44,13 +40,20 @@ class IsolationView:
         held = sum(shares[own] for shares, own in zip(self.shares, cells.T, strict=True))
         return 1 - np.asarray(held) / len(self.shares)
 
-    def _points(self, graphs: GraphDatabase | None) -> Any:
-        if self.landmarks is not None:
-            return self.landmarks.transform(self.kernel.database_ if graphs is None else graphs)
+    def _points(self, graphs: GraphDatabase | None) -> Embedding:
         embedding = self.kernel.embed(graphs)
-        if not self.kernel.normalize or embedding.features is None:
-            return embedding
-        return Embedding(embedding.unit_features(), (embedding.diagonal > 0).astype(float))
+        norms = (embedding.diagonal > 0) * 1.0 if self.kernel.normalize else embedding.diagonal
+        if self.landmarks is None:
+            scaled = self.kernel.normalize and embedding.features is not None
+            return Embedding(embedding.unit_features() if scaled else embedding.features, norms)
+        # What the landmarks miss of a graph sets it apart from all others, so it must stay: in a
+        # column of its own for a training graph, and in the norm alone for a new one.
+        training = self.kernel.database_
+        seen = self.landmarks.transform(training if graphs is None else graphs)
+        missed = sparse.csr_array((len(seen), len(training)))
+        if graphs is None:
+            missed = sparse.diags_array(np.sqrt((norms - (seen**2).sum(axis=1)).clip(0)))
+        return Embedding(sparse.hstack([sparse.csr_array(seen), missed], format="csr"), norms)
 
 
 class NeighborsView:

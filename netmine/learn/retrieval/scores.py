@@ -53,8 +53,9 @@ def retrieval_scores(found: Neighbors | Any, relevant: Neighbors | Any) -> Retri
         raise InputError("No query has a relevant graph.")
     hits = np.array([np.isin(row, own) for row, own in zip(ranked, wanted, strict=True)])
     if isinstance(found, Neighbors) and isinstance(relevant, Neighbors):
-        hits |= np.isclose(found.similarities, relevant.similarities[:, -1:], _ROUNDING, 0)
-        hits &= hits.cumsum(axis=1) <= counts[:, None]
+        last = relevant.similarities[:, -1:]
+        tied, places = (np.isclose(x.similarities, last, _ROUNDING, 0) for x in (found, relevant))
+        hits = np.where(tied, tied.cumsum(axis=1) <= places.sum(axis=1, keepdims=True), hits)
     hits, counts = hits[counts > 0], counts[counts > 0, None]
     ranks = pd.RangeIndex(1, hits.shape[1] + 1, name="k")
     precisions, recalls = hits.cumsum(axis=1) / ranks.to_numpy(), hits.cumsum(axis=1) / counts
