@@ -18,7 +18,7 @@ from netmine.core.arrays import frozen
 from netmine.core.jit import COMPILED
 from netmine.core.runner import checkpoint, count_threads, iter_blocks, run_blocks
 from netmine.kernels import open_gram, write_gram
-from tests.graphs import random_graph
+from tests.graphs import random_graph, random_graphs
 from tests.scaling import faults
 from tests.scaling.cluster import Cluster, wait_until
 from tests.scaling.faults import contents, unlucky
@@ -214,8 +214,32 @@ def test_subgraph_search_equals_the_local_one(client, mutag):
             assert np.array_equal(search(*inputs, client=client), search(*inputs))
 
 
-@pytest.mark.parametrize("words", [("rank", "karate", "--by", "betweenness")], ids=" ".join)
-def test_commands_print_the_same(cli, cluster, client, words):
+def test_distances_equal_the_local_ones(client):
+    graphs, matching = random_graphs(0, 30, most_nodes=6, labels=2), nm.matching
+    for search, *inputs in (
+        (matching.edit_distances, graphs),
+        (matching.edit_distances, graphs[:3], graphs),
+        (matching.common_subgraph_distances, graphs[:9]),
+        (matching.within_distance, graphs, graphs[1], 4),
+        (matching.nearest_neighbors, graphs, graphs[:5]),
+    ):
+        with on_workers(client):
+            remote = search(*inputs, timeout=None, client=client)
+            np.testing.assert_equal(vars(remote), vars(search(*inputs, timeout=None)))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rank karate --by betweenness",
+        "distance molecules.smi",
+        "distance molecules.smi CCO --within 2",
+    ],
+)
+def test_commands_print_the_same(cli, cluster, client, line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "molecules.smi").write_text("CCO\nCCN\nCC(=O)O\nc1ccccc1\n")
+    words = line.split()
     with on_workers(client):
         remote = cli(*words, "--json", "--scheduler", cluster.address)
     assert remote.exit_code == 0

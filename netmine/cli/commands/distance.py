@@ -4,7 +4,7 @@ from typer import Argument, Option
 
 import netmine as nm
 from netmine.cli.inputs import AnyInput
-from netmine.cli.options import Jobs
+from netmine.cli.options import Jobs, Scheduler
 from netmine.cli.output import Output, note
 from netmine.cli.queries import is_smiles, load_other, rows_of
 
@@ -35,6 +35,7 @@ def distance(
         float | None, Option(help="Seconds a pair.  [default: 10; 1 for matrices and -k]")
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Measure the edit distance between graphs, or the distance by their largest common subgraph.
 
@@ -60,8 +61,9 @@ def distance(
     if other is not None:
         second = nm.as_database(other if is_smiles(other) else load_other(data, other))
 
+    workers = {"n_jobs": jobs, "client": scheduler}
     if within is not None or k is not None:
-        _neighbours(first, second, within, k, options | {"n_jobs": jobs}, output)
+        _neighbours(first, second, within, k, options | workers, output)
     elif second is not None and len(first) == len(second) == 1:
         (_edit_path if edit else _common_subgraph)(first[0], second[0], options, output)
     elif second is None and len(first) == 1:
@@ -69,7 +71,7 @@ def distance(
     else:
         measure = nm.matching.edit_distances if edit else nm.matching.common_subgraph_distances
         _all_pairs(
-            measure(first, second, **options, n_jobs=jobs), second is None and not cost, output
+            measure(first, second, **options, **workers), second is None and not cost, output
         )
 
 

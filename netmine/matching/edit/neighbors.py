@@ -62,11 +62,12 @@ def within_distance(
     edge_labels: bool = True,
     timeout: float | None = 10,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> Neighbors:
     """Find all graphs that the query can be edited into for at most `radius`.
 
     If after `timeout` seconds a graph is neither known to be in range nor out of it, this raises
-    `TimeoutError`.
+    `TimeoutError`. `client` is a Dask client or a scheduler's address.
 
     >>> found = within_distance(["CCCCCC", "CCN", "OCC"], "CCO", 2)
     >>> found.positions.tolist(), found.upper.tolist()
@@ -76,7 +77,9 @@ def within_distance(
     ceiling = search.graphs.prices.at_most(check_number("radius", radius))
     positions = np.flatnonzero(Screen(search.graphs).lower_bounds(0)[1:] <= ceiling)
     blocks = [positions[block] for block in cut(len(positions), 1, _BATCH)]
-    found = run_blocks(_in_range, (search, ceiling), blocks, n_jobs=n_jobs, description="Searching")
+    found = run_blocks(
+        _in_range, (search, ceiling), blocks, n_jobs=n_jobs, client=client, description="Searching"
+    )
     bounds = np.concatenate([np.empty((0, 2), np.int64), *found])
     inside = bounds[:, 1] <= ceiling
     return _neighbors(search, _ranked(positions[inside], bounds[inside], len(positions)))
@@ -92,11 +95,13 @@ def nearest_neighbors(
     edge_labels: bool = True,
     timeout: float | None = 1,
     n_jobs: int | None = None,
+    client: Any = None,
 ) -> Neighbors:
     """Find the `k` graphs that a query is cheapest to edit into; of equals, the earliest.
 
     For a collection of queries, the arrays have a row each. A database of fewer than `k` graphs
-    gives all. Where a pair takes over `timeout` seconds, its upper bound ranks it.
+    gives all. Where a pair takes over `timeout` seconds, its upper bound ranks it. With `client`,
+    a Dask client or a scheduler's address, the queries are shared out among its workers.
 
     >>> nearest_neighbors(["CCCCCC", "CCN", "OCC"], ["CCO", "CCCCC"], k=1).positions.tolist()
     [[2], [0]]
@@ -104,7 +109,9 @@ def nearest_neighbors(
     search = _search_of(database, queries, costs, node_labels, edge_labels, timeout)
     k = min(check_integer("k", k, low=1), len(search.graphs.offsets) - 1 - search.n_queries)
     data, blocks = (search, Screen(search.graphs), k), range(search.n_queries)
-    found = run_blocks(_nearest, data, blocks, n_jobs=n_jobs, description="Searching")
+    found = run_blocks(
+        _nearest, data, blocks, n_jobs=n_jobs, client=client, description="Searching"
+    )
     ranked = np.array(found, np.int64).reshape(len(found), 4, k).swapaxes(0, 1)
     return _neighbors(search, ranked[:, 0] if is_one_graph(queries) else ranked)
 
