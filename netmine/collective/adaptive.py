@@ -5,7 +5,7 @@ from scipy.special import softmax
 
 from netmine.collective.embedding import Embedding
 from netmine.collective.known import Known
-from netmine.collective.local import LocalModel
+from netmine.collective.local import LocalModel, or_usual
 from netmine.collective.network import shares_of
 from netmine.collective.reach import reach_features
 from netmine.collective.rounds import Task
@@ -26,12 +26,13 @@ def classify(task: Task, content: Embedding, smoothing: float | None, known: Kno
     n_links = known.n_classes * len(network.sides)
     parts = [content.mixed(trust.smoothing), trust.reach * reach, 0.2 * task.structure]
     rows = np.hstack([*parts, np.zeros((network.n_nodes, n_links), np.float32)])
+    rows[:, : content.plain.shape[1]] *= trust.content
     del parts
 
     examples = known.sample(_MOST_KNOWN, generator).nodes
     teachers = np.sort(generator.permutation(task.unknown(known))[:_MOST_TEACHERS])
     # A penalty weighs more against each of many classes, so it eases as they multiply.
-    classifier = task.classifier_or(1.6 * max(known.n_classes / 7, 1))
+    classifier = or_usual(task.classifier, known, 1.6 * max(known.n_classes / 7, 1))
     if trust.starts_from_reach:
         beliefs = known.clamp(shares_of(reach[:, : known.n_classes] ** 2 + np.float32(1e-6)))
     else:
@@ -41,8 +42,10 @@ def classify(task: Task, content: Embedding, smoothing: float | None, known: Kno
     for done in range(task.max_iter):
         rows[:, -n_links:] = trust.links * network.link_features(beliefs)
         if done < _N_REFITS:
-            chosen = np.concatenate([examples, teachers])
-            weights = np.concatenate([np.ones(len(examples)), _say_of(beliefs[teachers], known)])
+            chosen, weights = examples, None
+            if trust.learns_from_guesses:
+                chosen = np.concatenate([examples, teachers])
+                weights = np.r_[np.ones(len(examples)), _say_of(beliefs[teachers], known)]
             guesses = beliefs[chosen].argmax(axis=1)
             model = LocalModel(classifier, rows[chosen], guesses, generator, weights)
         before, beliefs = beliefs, _beliefs(model.probabilities(rows, network.n_jobs), known)

@@ -13,6 +13,7 @@ from netmine.collective.base import NodeClassifier, Solver, best_classes, predic
 from netmine.collective.ego import EgoKernelClassifier, ego_costs
 from netmine.collective.ica import ICA
 from netmine.collective.known import UNKNOWN, Known, known_classes
+from netmine.collective.local import MANY_CLASSES
 from netmine.collective.propagation import LabelPropagation
 from netmine.collective.spectral import SpectralClassifier
 from netmine.core import Graph, GraphLike, InputError, as_graph
@@ -74,7 +75,8 @@ def compare(
 
     `methods` holds names from "ica", "propagation", "spectral", "embedding" and "ego", which take
     the options given here, or maps names to classifiers, which keep their own. By default all five
-    run, but on a large graph only the first three. The only known node of a class is never hidden.
+    run, but only the first three on a large graph or with over 60 classes. The only known node of
+    a class is never hidden.
 
     >>> import netmine as nm
     >>> compare(nm.datasets.load("karate"), "club", ["propagation"]).baseline
@@ -90,7 +92,7 @@ def compare(
             "use one method untested: --folds 0, or ICA().fit_predict."
         )
     options = {"columns": columns, "structural": structural, "weighted": weighted}
-    models = _models(graph, methods, **options, random_state=random_state, n_jobs=n_jobs)
+    models = _models(graph, known, methods, **options, random_state=random_state, n_jobs=n_jobs)
     solvers = {name: model.solver(graph, y) for name, model in models.items()}
     trials = {name: _cross_validate(name, solve, known, dealt) for name, solve in solvers.items()}
     truth = known.codes[tested]
@@ -116,11 +118,12 @@ def named(method: str, **options: Any) -> NodeClassifier:
     return model.set_params(**{k: v for k, v in options.items() if k in model.get_params()})
 
 
-def _models(graph: Graph, methods: Any, **options: Any) -> dict[str, NodeClassifier]:
+def _models(graph: Graph, known: Known, methods: Any, **options: Any) -> dict[str, NodeClassifier]:
     if methods is None:
+        many = known.n_classes > MANY_CLASSES
         too_slow = {
-            "embedding": graph.n_nodes > _MOST_FOR_EMBEDDING,
-            "ego": ego_costs(graph).sum() > _MOST_FOR_EGO,
+            "embedding": many or graph.n_nodes > _MOST_FOR_EMBEDDING,
+            "ego": many or ego_costs(graph).sum() > _MOST_FOR_EGO,
         }
         methods = [name for name in METHODS if not too_slow.get(name)]
     if not isinstance(methods, Mapping):

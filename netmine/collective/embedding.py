@@ -12,10 +12,12 @@ from netmine.collective.content import Content
 from netmine.collective.network import Network
 from netmine.core.arrays import Array
 from netmine.core.memory import require_memory
+from netmine.core.runner import cut
 from netmine.core.spreading import Operator
 
 _MOST_ROWS = 10_000  # for finding the principal directions
-_DAMPING, _N_STEPS = 0.85, 6
+_DAMPING, _N_STEPS = 0.85, 5
+_COLUMNS_AT_ONCE = 64  # bounds the working copies
 _WORTH_OF_WORDS = 10  # in columns of numbers
 
 
@@ -24,6 +26,7 @@ class Embedding(NamedTuple):
 
     plain: Array
     smoothed: Array
+    has_words: bool
     is_assortative: bool  # whether neighbours are clearly alike in content
 
     def mixed(self, smoothing: float, nodes: Array | slice = slice(None)) -> Array:
@@ -39,19 +42,21 @@ def embed(
     content: Content, network: Network, n_components: int, generator: np.random.Generator
 ) -> Embedding:
     plain = _dense_rows(content, network, n_components, generator)
+    has_words = content.counts.nnz > 0
     if not plain.shape[1] or not network.ties.n_edges:
-        return Embedding(plain, plain, False)
-    return Embedding(plain, _smoothed(plain, network), _is_assortative(plain, network))
+        return Embedding(plain, plain, has_words, False)
+    return Embedding(plain, _smoothed(plain, network), has_words, _is_assortative(plain, network))
 
 
 def _dense_rows(
     content: Content, network: Network, n_components: int, generator: np.random.Generator
 ) -> Array:
-    widths = [min(matrix.shape[1], n_components) for matrix in (content.numbers, content.counts)]
+    most_numbers = 4 * n_components  # unlike words, they may have their signal in any direction
+    widths = min(content.numbers.shape[1], most_numbers), min(content.counts.shape[1], n_components)
     require_memory(
         20 * network.n_nodes * sum(widths), "Embedding the content", "Lower n_components."
     )
-    numbers = _reduced(content.numbers, network, n_components, generator)
+    numbers = _reduced(content.numbers, network, most_numbers, generator)
     if not content.counts.nnz:
         return _unit_scale(numbers)
     weighted = sparse.csr_array(TfidfTransformer().fit_transform(content.counts))
@@ -71,7 +76,10 @@ def _smoothed(rows: Array, network: Network) -> Array:
     looped = network.adjacency + sparse.eye_array(network.n_nodes)
     step = network.averaging_by(looped)
     say = (1 / (1 + network.degrees[:, None])).astype(np.float32)
-    smoothed = _damped_sum(step, rows * say)
+    smoothed = np.empty_like(rows)
+    for block in cut(rows.shape[1], 1, _COLUMNS_AT_ONCE):
+        columns = slice(block.start, block.stop)
+        smoothed[:, columns] = _damped_sum(step, rows[:, columns] * say)
     smoothed /= _damped_sum(step, say)
     smoothed -= smoothed.mean(axis=0)
     # Averaging shortens rows unevenly. With few columns, though, the length is the signal.

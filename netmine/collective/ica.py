@@ -40,8 +40,8 @@ class ICA(NodeClassifier):
       then all others but names, copies of `y`, and those that only known nodes fill in.
     - `node_features`: False ignores the graph's feature matrix.
     - `structural`: True adds degree and PageRank.
-    - `smoothing`: from 0 to 1, to set it by hand. `n_components`: the most columns kept of wide
-      content. Both apply to "adaptive".
+    - `smoothing`: from 0 to 1, to set it by hand. `n_components`: the columns that words are
+      reduced to; numbers keep four times as many. Both apply to "adaptive".
     - `max_iter`, `tol`: stop after so many rounds, or when at most this share of labels changes.
 
     `columns_` lists the columns used. `NodeClassifier` describes `y` and the results.

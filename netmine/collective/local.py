@@ -8,14 +8,18 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
+from netmine.collective.known import Known
 from netmine.core import InputError
 from netmine.core.arrays import Array
 from netmine.core.runner import cut, run_blocks
+
+MANY_CLASSES = 60
 
 
 def check_classifier(classifier: Any) -> Any:
@@ -26,6 +30,15 @@ def check_classifier(classifier: Any) -> Any:
             f"classifier must be a scikit-learn classifier, such as SVC(), not {classifier!r}."
         )
     return classifier
+
+
+def or_usual(classifier: Any, known: Known, strength: float) -> Any:
+    """Default to logistic regression; for very many classes to ridge, which needs no iteration."""
+    if classifier is not None:
+        return classifier
+    if known.n_classes > MANY_CLASSES:
+        return RidgeClassifier(alpha=1)
+    return LogisticRegression(C=strength, tol=1e-3)
 
 
 class LocalModel:
@@ -58,7 +71,7 @@ class LocalModel:
                 self.model.fit(self._readable(rows), codes, **options)
 
     def probabilities(self, rows: Any, n_jobs: int | None) -> Array:
-        blocks = cut(rows.shape[0], 2000)
+        blocks = cut(rows.shape[0], 2000 + 100 * self.n_classes)
         return np.vstack(run_blocks(_predict_block, (self, rows), blocks, n_jobs=n_jobs))
 
     def _readable(self, rows: Any) -> Any:

@@ -5,8 +5,10 @@ import numpy as np
 from netmine.collective.known import Known
 from netmine.collective.network import Network, shares_of
 from netmine.core.arrays import Array
+from netmine.core.runner import cut
 
 _N_FOLDS, _N_STEPS, _DAMPING = 5, 8, 0.85
+_COLUMNS_AT_ONCE = 32
 
 
 def reach_features(network: Network, known: Known, generator: np.random.Generator) -> Array:
@@ -17,17 +19,26 @@ def reach_features(network: Network, known: Known, generator: np.random.Generato
     """
     folds = known.folds(_N_FOLDS, generator)
     odd, even = totals = np.zeros((2, network.n_nodes, known.n_classes), np.float32)
-    for fold in np.unique(folds):
-        nodes, codes = known.nodes[folds == fold], known.codes[folds == fold]
-        mass = np.zeros(odd.shape, np.float32)
-        mass[nodes, codes] = 1 / np.maximum(network.degrees[nodes], 1e-6)
-        before = totals[:, nodes]
-        for step in range(_N_STEPS):
-            mass = network.averaging @ mass
-            mass *= _DAMPING
-            totals[step % 2] += mass
-        if fold >= 0:  # the lone member of a class has only its echo to show what the class is like
-            totals[:, nodes] = before
+    names = np.unique(folds)
+    for block in cut(len(names), known.n_classes, _COLUMNS_AT_ONCE):
+        _add_walks(totals, network, known, folds, names[block.start : block.stop])
     rows = np.hstack([0.7 * shares_of(odd + even), 0.25 * (shares_of(odd) - shares_of(even))])
     network.extend(rows, rows.any(axis=1), known)
     return rows
+
+
+def _add_walks(totals: Array, network: Network, known: Known, folds: Array, names: Array) -> None:
+    """Walk from several folds at once, since a pass over the edges costs more than a column."""
+    inside = np.isin(folds, names)
+    nodes, places = known.nodes[inside], np.searchsorted(names, folds[inside])
+    mass = np.zeros((network.n_nodes, len(names), known.n_classes), np.float32)
+    mass[nodes, places, known.codes[inside]] = 1 / np.maximum(network.degrees[nodes], 1e-6)
+    sums = np.zeros((2, *mass.shape), np.float32)
+    for step in range(_N_STEPS):
+        mass = (network.averaging @ mass.reshape(network.n_nodes, -1)).reshape(mass.shape)
+        mass *= _DAMPING
+        sums[step % 2] += mass
+    # The lone member of a class, in no fold, has only its echo to show what the class is like.
+    dealt = folds[inside] >= 0
+    sums[:, nodes[dealt], places[dealt]] = 0
+    totals += np.einsum("pnfc->pnc", sums)

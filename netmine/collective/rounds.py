@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 
 from netmine.collective.known import Known
-from netmine.collective.local import LocalModel
+from netmine.collective.local import LocalModel, or_usual
 from netmine.collective.network import Network
 from netmine.core.arrays import Array
 
@@ -26,10 +25,6 @@ class Task(NamedTuple):
         sources = np.concatenate([known.nodes, np.flatnonzero(self.has_content)])
         return self.network.unknown_joined_to(sources, known)
 
-    def classifier_or(self, strength: float) -> Any:
-        usual = LogisticRegression(C=strength, tol=1e-3)
-        return usual if self.classifier is None else self.classifier
-
     def is_stable(self, before: Array, after: Array) -> bool:
         return bool((before != after).mean() <= self.tol)
 
@@ -41,7 +36,7 @@ def relabel(task: Task, content: Any, known: Known) -> Array:
     beliefs = labels.astype(np.float64)
     for _ in range(task.max_iter):
         rows = _rows(task, content, labels, known.nodes)
-        model = LocalModel(task.classifier_or(1), rows, known.codes, generator)
+        model = LocalModel(or_usual(task.classifier, known, 1), rows, known.codes, generator)
         before = np.where(labels[unknown].any(axis=1), labels[unknown].argmax(axis=1), -1)
         # Each node should see the latest labels; a few random groups come close to that.
         for nodes in np.array_split(generator.permutation(unknown), min(4, len(unknown))):
@@ -61,7 +56,7 @@ def commit(task: Task, content: Any, known: Known) -> Array:
     while len(waiting):
         labelled = np.flatnonzero(labels.any(axis=1))
         rows, codes = _rows(task, content, labels, labelled), labels[labelled].argmax(axis=1)
-        model = LocalModel(task.classifier_or(1), rows, codes, generator)
+        model = LocalModel(or_usual(task.classifier, known, 1), rows, codes, generator)
         rows = _rows(task, content, labels, waiting)
         beliefs[waiting] = model.probabilities(rows, task.network.n_jobs)
         waiting = waiting[np.argsort(-beliefs[waiting].max(axis=1), kind="stable")]

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import aslinearoperator
-from sklearn.linear_model import LogisticRegression
 
 from netmine.collective.base import NodeClassifier, Solver
 from netmine.collective.known import Known
-from netmine.collective.local import LocalModel, check_classifier
+from netmine.collective.local import LocalModel, check_classifier, or_usual
 from netmine.collective.network import Network, shares_of
 from netmine.collective.propagation import as_probabilities, check_solver
 from netmine.core import Graph
@@ -96,7 +95,7 @@ class SpectralClassifier(NodeClassifier):
             random_state=generator,
         )
         rows = unit_rows(vectors * np.maximum(values, 0) ** 8)  # the smoother, the more it counts
-        classifier = LogisticRegression(C=10) if self.classifier is None else self.classifier
+        classifier = or_usual(self.classifier, known, 10)
         model = LocalModel(classifier, rows[inside.nodes], known.codes, generator)
         probabilities = np.zeros((network.n_nodes, known.n_classes))
         probabilities[nodes] = model.probabilities(rows, self.n_jobs)

@@ -11,6 +11,8 @@ from netmine.core.arrays import Array
 
 _SMOOTHINGS = 0.0, 0.3, 0.6, 1.0
 _LITTLE_REACH, _FULL_REACH = 0.1, 1.2
+_BOLD = 3.0  # the scale of content that needs little penalty
+_FEW_COLUMNS = 16
 _RIDGE = 2.0
 
 
@@ -18,40 +20,63 @@ class Trust(NamedTuple):
     """The scale of each kind of feature. Under a penalty, a small scale is little trust."""
 
     smoothing: float
+    content: float
     reach: float
-    accuracy: float  # estimated, before any refit
+    width: float  # the number of content columns, as a multiple of a few
+    has_words: bool
+    accuracy: float = 0.0  # estimated, before any refit
     starts_from_reach: bool = False  # the class that reaches a node most beats a classifier's guess
 
     @property
     def links(self) -> float:
-        """Smoothed content already holds the neighbours' evidence, which must not count twice."""
-        return 0.2 + 0.7 * max(1 - self.smoothing, self.reach / _FULL_REACH)
+        """Smoothed content already holds the neighbours' evidence, which must not count twice.
+
+        Wide content spreads its unit length thinly, and links of full scale would drown it.
+        """
+        unsmoothed = 0.5 * (1 - self.smoothing) / max(self.width, 1)
+        return 0.2 + 0.7 * max(unsmoothed, self.reach / _FULL_REACH)
+
+    @property
+    def learns_from_guesses(self) -> bool:
+        """Topics and communities form clusters. Mere numbers need not, and guesses then drift."""
+        return self.has_words or self.smoothing > 0.5 or self.reach == _FULL_REACH
+
+    def doubt(self, is_assortative: bool) -> float:
+        """How much better this must test than others, in units of about the test's noise."""
+        smoothing, reach = (-0.1, 0.4) if is_assortative else (0.6, 0.8)
+        boldness = (self.content > 1) * (0.2 if self.has_words else -0.15)
+        return smoothing * self.smoothing + reach * self.reach + boldness
 
 
 def choose_trust(content: Embedding, reach: Array, known: Known, smoothing: float | None) -> Trust:
     """Try each setting by leaving out one known node at a time."""
-    smoothings = _SMOOTHINGS if smoothing is None else [smoothing]
-    settings = product(smoothings, (_LITTLE_REACH, _FULL_REACH))
-    if not content.plain.shape[1]:
-        settings = product([0.0], [_FULL_REACH])
-    wanted = np.eye(known.n_classes)[known.codes]
-    testable = known.counts[known.codes] > 1
-    tried = []
-    for mix, scale in settings:
-        rows = np.hstack([content.mixed(mix, known.nodes), scale * reach[known.nodes]])
-        predicted = _left_out(rows, wanted)[testable]
-        # Few nodes tell settings apart poorly. Within about the noise, prefer little reach, and
-        # smoothing only if neighbours are alike in content.
-        doubt = 0.4 * scale + (-0.1 if content.is_assortative else 0.3) * mix
-        merit = _agreement(predicted, wanted[testable] - wanted.mean(axis=0))
-        accuracy = _accuracy(predicted + wanted.mean(axis=0), known.codes[testable])
-        tried.append((merit - doubt / len(rows) ** 0.5, Trust(mix, scale, accuracy)))
+    wanted, testable = np.eye(known.n_classes)[known.codes], known.counts[known.codes] > 1
+    shares, codes, tried = wanted.mean(axis=0), known.codes[testable], []
+    for trust in _settings(content, smoothing):
+        own = trust.content * content.mixed(trust.smoothing, known.nodes)
+        predicted = _left_out(np.hstack([own, trust.reach * reach[known.nodes]]), wanted)[testable]
+        merit = _agreement(predicted, wanted[testable] - shares)
+        merit -= trust.doubt(content.is_assortative) / len(wanted) ** 0.5
+        tried.append((merit, trust._replace(accuracy=_accuracy(predicted + shares, codes))))
     trust = max(tried)[1]
-    direct = _accuracy(reach[known.nodes[testable], : known.n_classes], known.codes[testable])
-    margin = 0.1 if content.plain.shape[1] else 0  # a lucky draw must not throw content away
+    direct = _accuracy(reach[known.nodes[testable], : known.n_classes], codes)
+    margin = 0.1 if trust.width else 0  # a lucky draw must not throw content away
     if trust.reach == _FULL_REACH and direct >= trust.accuracy + margin:
         return trust._replace(accuracy=direct, starts_from_reach=True)
     return trust
+
+
+def _settings(content: Embedding, smoothing: float | None) -> list[Trust]:
+    traits = content.plain.shape[1] / _FEW_COLUMNS, content.has_words
+    if not content.plain.shape[1]:
+        return [Trust(0, 1, _FULL_REACH, *traits)]
+    smoothings = _SMOOTHINGS if smoothing is None else [smoothing]
+    # The largest scale gives each column deviation 1, so that faint directions can count.
+    scales = {_BOLD, max(_BOLD, content.plain.shape[1] ** 0.5)}
+    contents = [(mix, 1.0) for mix in smoothings] + [(smoothings[0], scale) for scale in scales]
+    return [
+        Trust(*c, reach, *traits) for c, reach in product(contents, (_LITTLE_REACH, _FULL_REACH))
+    ]
 
 
 def _accuracy(scores: Array, codes: Array) -> float:

@@ -174,3 +174,9 @@ def test_citation_networks(data, name, least):
         labels = ICA().fit_predict(graph, pd.Series(known, range(graph.n_nodes)).to_numpy())
         found.append(accuracy(labels, classes, known))
     assert np.mean(found) > least
+
+
+def test_hundreds_of_classes():
+    graph, classes = planted(0, 2400, 200, homophily=0.85, degree=8, n_features=0)
+    known = some_known(classes, 0, each=3)
+    assert accuracy(ICA().fit_predict(graph, known), classes, known) > 0.9
