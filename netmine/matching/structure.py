@@ -1,6 +1,6 @@
 """The one form in which matching sees graphs, whatever their direction, labels and loops."""
 
-import itertools
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +52,7 @@ class Structure(NamedTuple):
         indptr, indices, relations = (array.tolist() for array in self[:3])
         return [
             dict(zip(indices[start:stop], relations[start:stop], strict=True))
-            for start, stop in itertools.pairwise(indptr)
+            for start, stop in pairwise(indptr)
         ]
 
 

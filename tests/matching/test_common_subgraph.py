@@ -1,10 +1,18 @@
+from itertools import combinations
+
 import igraph
 import networkx as nx
 import numpy as np
 import pytest
 
 import netmine as nm
-from netmine.matching import common_subgraph, common_subgraph_distances
+from netmine.core.traversal import component_labels
+from netmine.matching import (
+    common_subgraph,
+    common_subgraph_distances,
+    contains,
+    isomorphism_classes,
+)
 from netmine.matching.common import bitsets
 from tests.graphs import random_graph, random_graphs, renumbered
 from tests.matching.brute_force import (
@@ -55,6 +63,30 @@ def test_agrees_with_the_largest_clique_of_the_product(seed):
     a, b = graphs[0] if seed % 2 else graphs[1], nx.barabasi_albert_graph(11, 1 + seed % 3, seed)
     product = nx.modular_product(a, b)
     assert common_subgraph(a, b).size == igraph.Graph.from_networkx(product).clique_number()
+
+
+def with_twins(rng):
+    """A small graph, some of whose nodes are copied, with or without an edge to the copy."""
+    graph = nx.gnp_random_graph(4, 0.4, seed=int(rng.integers(10**6)))
+    for copy in range(4, rng.integers(6, 10)):
+        node = int(rng.integers(copy))
+        others = [*graph[node], node] if rng.integers(2) else list(graph[node])
+        graph.add_node(copy)
+        graph.add_edges_from((copy, other) for other in others)
+    return renumbered(nm.as_graph(graph))
+
+
+def test_twins_lose_no_subgraph():
+    rng = np.random.default_rng(0)
+    for _ in range(25):
+        a, b = with_twins(rng), with_twins(rng)
+        subsets = (nodes for size in range(1, 10) for nodes in combinations(range(a.n_nodes), size))
+        parts = [a.take(np.array(nodes)) for nodes in subsets]
+        firsts = np.unique(isomorphism_classes(parts), return_index=True)[1]
+        common = [parts[i] for i in firsts if contains(b, parts[i], induced=True)[0]]
+        assert common_subgraph(a, b).size == common[-1].n_nodes
+        connected = [part.n_nodes for part in common if not component_labels(part).any()]
+        assert common_subgraph(a, b, connected=True).size == connected[-1]
 
 
 @pytest.mark.parametrize(("connected", "induced"), VARIANTS)

@@ -15,10 +15,7 @@ _WARMEST, _COLDEST = 0.52, 0.26  # in prices of an edge: the rise that is taken 
 def offer(prices: Prices, work: Workspace) -> None:
     """Price the mapping that the rows' mates give, and keep it if it is the cheapest so far."""
     at, nodes = work.progress[0], work.nodes
-    for column in range(at.n_rows + 1, at.size):
-        nodes[column].mate = VOID
-    for row in range(1, at.n_rows + 1):
-        nodes[nodes[row].mate].mate = row
+    _mate_columns(work)
     # All edges of the rows are deleted, but for what the columns' edges make good.
     twice = 0
     for row in range(1, at.n_rows + 1):
@@ -35,13 +32,22 @@ def offer(prices: Prices, work: Workspace) -> None:
 
 
 @compiled(inline=True, allocates=False)
-def begin_annealing(prices: Prices, work: Workspace, n_moves: int) -> None:
-    """Plan to cool from the best mapping."""
+def begin_annealing(work: Workspace, n_moves: int) -> None:
+    """Plan to cool once, starting from the best mapping."""
     at = work.progress[0]
     for row in range(1, at.n_rows + 1):
         work.nodes[row].mate = work.best[row]
-    offer(prices, work)
-    at.n_moves = at.moves_left = n_moves
+    _mate_columns(work)
+    at.price, at.n_moves, at.moves_left = at.upper, n_moves, n_moves
+
+
+@compiled(inline=True, allocates=False)
+def _mate_columns(work: Workspace) -> None:
+    at, nodes = work.progress[0], work.nodes
+    for column in range(at.n_rows + 1, at.size):
+        nodes[column].mate = VOID
+    for row in range(1, at.n_rows + 1):
+        nodes[nodes[row].mate].mate = row
 
 
 @compiled(allocates=False)

@@ -1,7 +1,7 @@
 """Bound the distances of many pairs, in turns of searching and annealing that double in length.
 
 The search runs in rounds of rising limit: a round that finds nothing raises the lower bound.
-Turns are measured in steps, so a result that is exact never depends on the clock.
+Odd turns anneal. Turns are measured in steps, so an exact result never depends on the clock.
 """
 
 import numpy as np
@@ -12,11 +12,12 @@ from netmine.core.runner import checkpoint
 from netmine.matching.clock import SLICE, Clock
 from netmine.matching.edit.annealing import anneal, begin_annealing, offer
 from netmine.matching.edit.branching import begin_round, branch, prepare_root
-from netmine.matching.edit.costs import NEVER, Prices
+from netmine.matching.edit.costs import NEVER
 from netmine.matching.edit.workspace import Graphs, Workspace, lay_out, workspace_for
 
 UNBOUNDED = NEVER // 4
 _STEPS_A_SECOND = 2e8
+_STEPS_A_MOVE = 25
 _SHORTEST_TURN = 200_000  # steps; small pairs end within it, and are quickest left undisturbed
 
 
@@ -73,7 +74,15 @@ def _sweep(
             _start(graphs, work, pairs[at.pair, 0], pairs[at.pair, 1])
         until = at.steps + (steps if resumed else SLICE)
         while _is_open(work) and at.steps <= until and (resumed or at.turn < 2):
-            _take_turn(graphs.prices, work, until)
+            if at.turn & 1:
+                anneal(graphs.prices, work, until)
+                if not at.moves_left:
+                    _resume_search(work)
+            elif branch(graphs.prices, work, min(until, at.turn_ends)):
+                _next_round(work)
+            elif at.steps > at.turn_ends:
+                at.turn += 1
+                begin_annealing(work, _turn_length(work) // _STEPS_A_MOVE)
         bounds[at.pair, 0], bounds[at.pair, 1] = min(at.lower, at.upper), at.upper
         at.started = patient and _is_open(work)
         at.pair += not at.started
@@ -102,38 +111,35 @@ def _start(graphs: Graphs, work: Workspace, first: int, second: int) -> None:
 
 
 @compiled(inline=True, allocates=False)
-def _take_turn(prices: Prices, work: Workspace, until: int) -> None:
-    """Work until the turn, a round or the steps are over. Odd turns anneal."""
+def _turn_length(work: Workspace) -> int:
+    """Return the steps of a turn. Even the first is long enough to reach a leaf."""
     at = work.progress[0]
-    length = (_SHORTEST_TURN + at.n_rows * at.n_rows * at.width // 2) << min(at.turn // 2, 16)
-    if at.turn & 1:
-        anneal(prices, work, until)
-        if not at.moves_left:
-            at.turn, at.turn_ends = at.turn + 1, at.steps + 2 * length
-            if at.round_began < 0 and at.limit > at.lower + 2:
-                at.limit = -2  # the first round aimed straight at the optimum, and was too slow
-    elif branch(prices, work, min(until, at.turn_ends)):
-        if at.level:
-            at.lower = max(at.lower, at.limit + 2)
-            _adapt_stride(work)
-            limit = at.lower + at.stride - 2
-        else:
-            limit, at.turn_ends = at.upper, at.steps + length
-        begin_round(work, min(limit, at.ceiling))
-    elif at.steps > at.turn_ends:
-        at.turn += 1
-        begin_annealing(prices, work, length // 25)
+    return (_SHORTEST_TURN + at.n_rows * at.n_rows * at.width // 2) << min(at.turn // 2, 16)
 
 
 @compiled(inline=True, allocates=False)
-def _adapt_stride(work: Workspace) -> None:
+def _resume_search(work: Workspace) -> None:
+    at = work.progress[0]
+    at.turn += 1
+    at.turn_ends = at.steps + _turn_length(work)
+    if at.round_began < 0 and at.limit > at.lower + 2:
+        at.limit = -2  # the first round aimed straight at the optimum; give that up
+
+
+@compiled(inline=True, allocates=False)
+def _next_round(work: Workspace) -> None:
     """Raise the limit so that each round takes a few times as long as the one before."""
     at = work.progress[0]
-    spent = at.steps - at.round_began
+    if not at.level:  # the root is solved
+        at.turn_ends = at.steps + _turn_length(work)
+        begin_round(work, min(at.upper, at.ceiling))
+        return
+    at.lower, spent = max(at.lower, at.limit + 2), at.steps - at.round_began
     if at.round_began < 0:
-        at.stride = max(2, (at.upper - at.lower) // 64 * 2)
+        at.stride, spent = max(2, (at.upper - at.lower) // 64 * 2), 0
     elif spent < 2 * at.last_round:
         at.stride *= 2
     elif spent > 8 * at.last_round:
         at.stride = max(2, at.stride // 4 * 2)
-    at.last_round, at.round_began = spent if at.round_began >= 0 else 0, at.steps
+    at.last_round, at.round_began = spent, at.steps
+    begin_round(work, min(at.lower + at.stride - 2, at.ceiling))

@@ -127,7 +127,7 @@ def lay_out(graphs: Graphs, work: Workspace, first: int, second: int) -> None:
         own = work.nodes[node]
         own.code, own.first_arc, own.end_arc, own.twin = 0, 0, 0, 0
         own.place, work.free[node] = node, node
-    n_arcs = 0
+    n_arcs = np.int64(0)
     for side in range(2):
         member = first if side == at.turned else second
         n_arcs = _copy_graph(graphs, work, member, side, n_arcs)

@@ -89,10 +89,10 @@ def _matching_order(neighbours: list[dict[int, int]], candidates: list[int]) -> 
     """Close cycles early, after Bonnici et al. (2013), and leave the leaves for last.
 
     The next node has the most matched neighbours, then the most neighbours that have one, then
-    the fewest candidates for its degree.
+    the fewest candidates for its degree, and then it has waited longest.
     """
     keys = [
-        [0, -min(len(related), 2), 0, (count + 0.5) / (len(related) + 1), node]
+        [0, -min(len(related), 2), 0, (count + 0.5) / (len(related) + 1), 0, node]
         for node, (related, count) in enumerate(zip(neighbours, candidates, strict=True))
     ]
     waiting = sorted(map(list.copy, keys))
@@ -109,8 +109,11 @@ def _matching_order(neighbours: list[dict[int, int]], candidates: list[int]) -> 
             continue
         order[node] = None
         for reached in [other for other in neighbours[node] if other not in order]:
+            is_new = not keys[reached][0]
+            if is_new:
+                keys[reached][4] = len(order)
             promote(reached, 0)
-            if keys[reached][0] == -1:
+            if is_new:
                 for further in neighbours[reached]:
                     if further not in order:
                         promote(further, 2)

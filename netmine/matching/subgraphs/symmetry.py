@@ -4,9 +4,10 @@ If an automorphism that fixes the nodes before i takes i to j, then j's image mu
 i's. These constraints are transitive, so each node needs only the last of them.
 """
 
-import itertools
 from collections import defaultdict
 from collections.abc import Hashable
+from importlib import import_module
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ def _merge_twins(pattern: _Pattern, above: list[int]) -> bool:
     twins = {key: nodes for key, nodes in classes.items() if len(nodes) > 1}
     for (color, relation, _), nodes in twins.items():
         pattern.colors[nodes[0]] = color, relation, len(nodes)
-        for earlier, node in itertools.pairwise(nodes):
+        for earlier, node in pairwise(nodes):
             above[node] = earlier
             del pattern.colors[node]
             for other in pattern.neighbours.pop(node):
@@ -76,6 +77,8 @@ def _follow_stabilisers(pattern: _Pattern, above: list[int], clock: Clock) -> No
     """Fix the first node that can move, constrain its orbit, and repeat."""
     nodes, graph = list(pattern.colors), _structure(pattern)
     colors = graph.nodes.copy()
+    with clock.paused():  # importing is not searching
+        import_module("igraph")
     while len(generators := automorphism_generators(graph._replace(nodes=colors))):
         clock.check()
         first = int(np.argmax((generators != np.arange(len(nodes))).any(axis=0)))
