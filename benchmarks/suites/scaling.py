@@ -140,7 +140,7 @@ def bench_two_workers(data):
 
     works = [
         ("Labelled random walk", 1400, lambda n, c: walks.fit_transform(graphs[:n], client=c)),
-        ("Exact edit distances", 400, distances),
+        ("Exact edit distances", 480, distances),
     ]
     runs = []
     with Cluster(0) as cluster:

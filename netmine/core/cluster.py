@@ -23,6 +23,7 @@ Work = Callable[[Sequence[Any], Any], list[Any]]  # some blocks and a stop flag,
 
 # Dask spends milliseconds on a task, so one task takes as many blocks as these limits allow.
 _TASK_SECONDS, _TASK_BYTES = 0.5, 2**24
+_MOST_TASKS_A_SECOND = 50  # so tasks are longer on a large cluster
 _TASKS_AHEAD = 6  # for each thread of the cluster
 _CONNECT_SECONDS = 10
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?[^/\s]+:(?P<port>\d+)")
@@ -119,7 +120,8 @@ class _Run:
         parcel = self.pending[0].result()
         self.pending.popleft().release()
         results, seconds = parcel.open()
-        load = max(seconds / _TASK_SECONDS, parcel.n_bytes / _TASK_BYTES)
+        wanted = max(_TASK_SECONDS, self.n_threads / _MOST_TASKS_A_SECOND)
+        load = max(seconds / wanted, parcel.n_bytes / _TASK_BYTES)
         self.batch_size = max(1, min(int(len(results) / load), 2 * self.batch_size))
         return results
 
