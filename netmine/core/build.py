@@ -83,7 +83,10 @@ def edge_fields(
     if times is not None:
         events = {"source": ids[sources], "target": ids[targets], "time": times}
         events |= {} if weights is None else {"weight": weights}
-        fields["event_rows"] = with_columns(pd.DataFrame(events), columns)
+        others = columns
+        if columns is not None and "time" in columns and times.equals(pd.Index(columns["time"])):
+            others = columns.drop(columns="time")
+        fields["event_rows"] = with_columns(pd.DataFrame(events), others)
 
     edges = edges or distinct_edges(sources, targets, len(ids), directed)
     if labels is not None and len(clashes := edges.disagreeing_rows(labels.codes)):

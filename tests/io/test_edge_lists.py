@@ -42,6 +42,7 @@ SPELLINGS = {
     "empty rows": "\n\n" + CLEAN.replace("\n", "\n,,\n\n"),
     "trailing commas": CLEAN.replace("\n", ",,\n"),
     "trailing commas below the header": "source,target,weight\n" + BARE.replace("\n", ",\n"),
+    "many trailing commas": "weight,source,target\n1.5,Ann,Bob,,,\n2,Bob,Eve,,,\n3,Eve,Ann,,,\n",
     "empty first column": "," + CLEAN.replace("\n", "\n,"),
     "pandas index": ",a,b,weight\n0,Ann,Bob,1.5\n1,Bob,Eve,2\n2,Eve,Ann,3\n",
     "r table": '"from" "to" "weight"\n"1" "Ann" "Bob" 1.5\n"2" "Bob" "Eve" 2\n"3" "Eve" "Ann" 3\n',
@@ -173,6 +174,8 @@ def test_further_columns(file):
 def test_times(file):
     graph = nm.read_graph(file("1 2 1082040961\n1 2 1082155839\n"))
     assert graph.weights is None and graph.events["time"].tolist() == [1082040961, 1082155839]
+    graph = nm.read_graph(file("from,to,time\n1,2,5\n2,3,7\n"))
+    assert graph.events.equals(graph.edges) and graph.edges["time"].tolist() == [5, 7]
     for dates in (("2024-02-01", "2024-02-13"), ("1/2/2024", "13/2/2024"), ("2/1/24", "2/13/24")):
         graph = nm.read_graph(file("from,to,day\n1,2,{}\n2,3,{}\n".format(*dates)), time="day")
         assert graph.events["time"].tolist() == [datetime(2024, 2, 1), datetime(2024, 2, 13)]

@@ -176,8 +176,20 @@ def test_symbols_survive_and_a_second_write_leaves_no_stale_file(tmp_path):
     for name in ("a.gspan", "X"):
         nm.write(db, tmp_path / name)
         assert structure(nm.read_database(tmp_path / name).graph) == structure(db.graph)
-    nm.write([nx.path_graph(3)], tmp_path / "X")
-    assert nm.read_database(tmp_path / "X").graph.node_labels is None
+        nm.write([nx.path_graph(3)], tmp_path / name)
+        assert nm.read_database(tmp_path / name).graph.node_labels is None
+
+
+def test_molecules_go_to_a_table(tmp_path):
+    frame = pd.DataFrame(
+        {"smiles": ["CCO", "[Na+].[Cl-]"], "name": ["007", None], "p": [0.5, None]}
+    )
+    db = nm.read_database(frame, "p")
+    for source, target in ((db, "p"), (nm.as_database(db, ["a", "b"]), None)):
+        nm.write(source, tmp_path / "a.csv")
+        copy = nm.read_database(tmp_path / "a.csv", target)
+        assert structure(copy.graph) == structure(db.graph)
+        assert plain(copy.targets) == plain(source.targets)
 
 
 def test_tables_keep_text_from_running_in_a_spreadsheet(tmp_path):

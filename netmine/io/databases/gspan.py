@@ -16,7 +16,7 @@ from netmine.io.tables.cells import BLANK, TEXT, Cells, cells_of
 from netmine.io.tables.table import Table, cells_table, error_at
 from netmine.io.tables.values import as_ids, spelling, typed
 
-_DIRECTED = "# directed"
+_END = "t # -1\n"  # miners stop here, so the writer's remarks come after it
 
 
 def read(source: Source, options: Options) -> GraphDatabase:
@@ -34,8 +34,12 @@ def read(source: Source, options: Options) -> GraphDatabase:
     graph_of_node = graph_of_row[kinds == "v"]
     offsets = np.searchsorted(graph_of_node, np.arange(len(starts) + 1))
     pairs = _pairs(nodes, graph_of_node, edges, graph_of_row[(kinds == "e") | (kinds == "u")])
-    directed = text.startswith(_DIRECTED) if options.directed is None else options.directed
-    labels = {"node_labels": _labels(nodes), "edge_labels": _labels(edges)}
+    remarks = text[-100:].partition(_END)[2].split("\n")
+    directed = "# directed" in remarks if options.directed is None else options.directed
+    labels: dict[str, Any] = {
+        f"{kind}_labels": None if f"# no {kind} labels" in remarks else _labels(table)
+        for kind, table in (("node", nodes), ("edge", edges))
+    }
     try:
         graph = Graph.from_edges(pairs, nodes.n_rows, directed, **labels)
     except InputError as error:
@@ -65,14 +69,15 @@ def write(database: GraphDatabase, path: object) -> Iterator[str]:
     ends = (sources - shifts[sources]).tolist(), (targets - shifts[sources]).tolist()
     edges = [f"e {a} {b} {label}\n" for a, b, label in zip(*ends, edge_words, strict=True)]
     edge_offsets = np.searchsorted(sources, offsets)
-    yield f"{_DIRECTED}\n" * graph.directed
     for number in range(len(database)):
         target = None if database.targets is None else database.targets[number]
         yield f"t # {number}{'' if pd.isna(target) else f' {_word(target)}'}\n"
         labels = node_words[offsets[number] : offsets[number + 1]]
         yield from (f"v {node} {label}\n" for node, label in enumerate(labels))
         yield from edges[edge_offsets[number] : edge_offsets[number + 1]]
-    yield "t # -1\n"
+    yield _END + "# directed\n" * graph.directed
+    yield "# no node labels\n" * (graph.node_labels is None)
+    yield "# no edge labels\n" * (graph.edge_labels is None)
 
 
 def _word(value: Any) -> str:

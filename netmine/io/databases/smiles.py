@@ -87,10 +87,10 @@ def _has_molecule(row: list[str]) -> bool:
     return any(are_molecules([cell]) for cell in row if len(cell) > 1 or cell == row[0] == "C")
 
 
-def _is_header(cells: Cells) -> bool:
+def _is_header(cells: Cells) -> bool | None:
     """The first row has nothing like SMILES, not even faulty, and the next has a molecule."""
     faulty = any(len(cell) > 1 and _SHAPE.fullmatch(cell) for cell in cells.row(0))
-    return not faulty and len(cells.lines) > 1 and _has_molecule(cells.row(1))
+    return (not faulty and len(cells.lines) > 1 and _has_molecule(cells.row(1))) or None
 
 
 def _smiles_column(table: Table, asked: str | None) -> str:

@@ -47,7 +47,7 @@ def with_row_names(frame: pd.DataFrame) -> pd.DataFrame | None:
         fits = _is_bare_matrix(below, len(frame)) and not _has_edge_names(first)
     else:
         rows = [[name, *row] for name, row in zip(_texts(names), below, strict=False)]
-        fits = _layout(["", *first], _texts(names), rows) and not _has_edge_names(first)
+        fits = bool(_layout(["", *first], _texts(names), rows)) and not _has_edge_names(first)
     return named_by(frame, names) if fits else None
 
 

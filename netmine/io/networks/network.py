@@ -164,8 +164,10 @@ def _times(edges: Table, name: str | None, asked: bool, notes: list[str]) -> pd.
             raise
         notes.append(f"{name!r} is kept as a plain column, not as times: {error}")
         return None
-    del edges.columns[name]
-    notes.append(f"The times are in {name!r}; time=False keeps it as a plain column.")
+    may_be_durations = key(name) == "time" and times.dtype.kind != "M" and (times < 1e8).any()
+    if asked or not may_be_durations:
+        del edges.columns[name]
+    notes.append(f"The times are in {name!r}; time=False reads it as a plain column.")
     return times
 
 

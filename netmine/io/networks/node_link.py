@@ -76,13 +76,18 @@ def _network(data: Any, source: Source, line: int | None) -> Network:
     network.about = {name: data[name] for name in data if name not in _STRUCTURE}
     network.about |= data["graph"] if isinstance(data.get("graph"), dict) else {}
     network.about |= {} if line is None else {"line": line}
-    if nodes and all(isinstance(node.get("features"), list) for node in nodes) and network.nodes:
+    _take_features(network)
+    return network
+
+
+def _take_features(network: Network) -> None:
+    columns = network.nodes.columns if network.nodes else {}
+    if all(isinstance(row, list) for row in columns.get("features", [None])):
         try:
-            network.features = checked_features(network.nodes.columns["features"])
-            del network.nodes.columns["features"]
+            network.features = checked_features(columns["features"])
+            del columns["features"]
         except InputError:
             network.notes.append("'features' is a plain column, since it is no table of numbers.")
-    return network
 
 
 def _nodes(data: dict[str, Any], links: list[Any], error: Any) -> Any:
@@ -100,11 +105,9 @@ def _nodes(data: dict[str, Any], links: list[Any], error: Any) -> Any:
 
 
 def _fields(item: dict[str, Any]) -> dict[str, Any]:
-    return dict(
-        item["data"]
-        if "id" not in item and "source" not in item and isinstance(item.get("data"), dict)
-        else item
-    )
+    """Return a copy of an item's fields, which Cytoscape keeps under `data`."""
+    wrapped = isinstance(item.get("data"), dict) and not item.keys() & {"id", "source"}
+    return dict(item["data"] if wrapped else item)
 
 
 def _link(link: Any) -> dict[str, Any]:

@@ -91,10 +91,10 @@ def _read(options: Options, ids: Array) -> tuple[Table, Any]:
             return ids.dtype == object and row[0] in ids
         return ids.dtype != object or row[0] in ids
 
-    def is_header(cells: Cells) -> bool:
+    def is_header(cells: Cells) -> bool | None:
         """The first row names no node, and nearly all others do."""
         below = cells.column(cells.codes[cells.offsets[1:-1]])
-        return bool(options.header) or _n_matches(below, ids) >= 0.9 * (len(cells.lines) - 1)
+        return _n_matches(below, ids) >= 0.9 * (len(cells.lines) - 1) or options.header
 
     sheet = without_titles(sheet, known, is_data)
     return table_of(sheet, Options(decimal=options.decimal), known, is_data, is_header), None

@@ -1,7 +1,8 @@
 """Pajek's .net files."""
 
 import re
-from typing import Any
+from itertools import pairwise, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,53 +18,58 @@ from netmine.io.tables.values import as_text
 
 _SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)", re.M)
 _COMMENT = re.compile(r"^[ \t]*%.*", re.M)
+_LINKING = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
+
+
+class _Section(NamedTuple):
+    kind: str
+    argument: str
+    body: Cells
 
 
 def read(source: Source, options: Options) -> Network:
     text = _COMMENT.sub("", source.text())
-    sections = [found for found in _SECTION.finditer(text) if found[1].lower() != "network"]
-    count = re.match(r"\s*(\d{1,18})\b", sections[0][2]) if sections else None
-    if count is None or sections[0][1].lower() != "vertices":
+    cells = cells_of(text, " ", source).filled()
+    sections = _sections(text, cells)
+    count = re.match(r"\s*(\d{1,18})\b", sections[0].argument) if sections else None
+    if count is None or sections[0].kind != "vertices":
         raise source.error("expected '*Vertices' and their number first. Check format=.", 1)
     n_nodes = int(count[1])
     require_memory(100 * n_nodes, f"{source.name}, with {n_nodes:,} nodes,", "Mend its header.")
-    parts, notes = [np.empty((0, 5), np.int64)], []
-    cells = cells_of(text, " ", source).filled()
-    starts = np.searchsorted(cells.lines, [line_at(text, found.start()) for found in sections])
-    ends = [*starts[1:], len(cells.lines)]
-    bodies = [
-        cells.between(min(start + 1, end), end) for start, end in zip(starts, ends, strict=True)
-    ]
-    for section, body in zip(sections[1:], bodies[1:], strict=True):
-        kind = section[1].lower()
-        if kind not in ("arcs", "edges", "arcslist", "edgeslist", "matrix"):
-            notes.append(f"Only the network is read, not *{section[1]} and what follows it.")
-            break
-        links = (
-            _matrix(body, n_nodes)
-            if kind == "matrix"
-            else _lists(body)
-            if "list" in kind
-            else _links(body)
-        )
-        parts.append(np.column_stack([*links, np.full(len(links[0]), "edges" not in kind)]))
-    sources, targets, weights, lines, directed = np.concatenate(parts).T
+    linking = list(takewhile(lambda section: section.kind in _LINKING, sections[1:]))
+    rows = [np.empty((0, 5), np.int64), *(_rows(section, n_nodes) for section in linking)]
+    sources, targets, weights, lines, directed = np.concatenate(rows).T
     edges = Table({}, len(lines), error_at(source, lines), ".")
     pairs = np.column_stack([sources, targets])
     _check_nodes(edges, pairs, n_nodes)
     if (weights != BLANK).any():
         edges.columns["weight"] = cells.column(np.where(weights == BLANK, 1, weights))
     network = Network(
-        np.arange(1, n_nodes + 1), pairs - 1, edges, _nodes(bodies[0], n_nodes), notes=notes
+        np.arange(1, n_nodes + 1), pairs - 1, edges, _nodes(sections[0].body, n_nodes)
     )
-    network.declare(directed == 1, default=False)
-    if {
-        section[1].lower()
-        for section, body in zip(sections[1:], bodies[1:], strict=True)
-        if len(body.lines)
-    } == {"matrix"}:
-        network.directed, network.is_matrix = None, True
-    return network
+    if unread := sections[1 + len(linking) :]:
+        network.notes.append(f"Only the network is read, not *{unread[0].kind} and what follows.")
+    network.is_matrix = {section.kind for section in linking} == {"matrix"}
+    return network if network.is_matrix else network.declare(directed == 1, default=False)
+
+
+def _sections(text: str, cells: Cells) -> list[_Section]:
+    titles = [found for found in _SECTION.finditer(text) if found[1].lower() != "network"]
+    starts = np.searchsorted(cells.lines, [line_at(text, title.start()) for title in titles])
+    bounds = pairwise([*starts, len(cells.lines)])
+    return [
+        _Section(title[1].lower(), title[2], cells.between(min(start + 1, end), end))
+        for title, (start, end) in zip(titles, bounds, strict=True)
+    ]
+
+
+def _rows(section: _Section, n_nodes: int) -> Array:
+    """Return a row a link: the codes of its ends and weight, its line, and 1 if it is an arc."""
+    if section.kind == "matrix":
+        links = _matrix(section.body, n_nodes)
+    else:
+        links = (_lists if section.kind.endswith("list") else _links)(section.body)
+    return np.column_stack([*links, np.full(len(links[0]), "edges" not in section.kind)])
 
 
 def _check_nodes(table: Table, numbers: Array, n_nodes: int) -> None:

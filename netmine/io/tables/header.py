@@ -23,7 +23,7 @@ def table_of(
     options: Options,
     known: Collection[str],
     is_data: Callable[[list[str]], bool] = lambda row: False,
-    is_header: Callable[[Cells], bool] = lambda cells: False,
+    is_header: Callable[[Cells], bool | None] = lambda cells: None,
     ragged: bool = False,
     square: bool = False,
 ) -> Table:
@@ -37,7 +37,7 @@ def table_of(
     named = options.header
     if named is None:
         named = _has_header(cells, known, is_data)
-        if named is None and not (named := is_header(cells)):
+        if named is None and (named := is_header(cells)) is None:
             raise cells.source.error(
                 f"cannot tell whether {some(cells.row(0), 4)} are column names or data. Pass "
                 "header=True or header=False.",
@@ -103,24 +103,26 @@ def is_number(text: str) -> bool:
 def _is_title(
     cells: Cells, top: list[list[str]], row: int, width: int, known: Collection[str]
 ) -> bool:
+    """Judge one of the `top` rows of a table whose rows mostly have `width` cells."""
     filled = [cell for cell in top[row] if cell]
     n_known = [sum(key(cell) in known for cell in line) for line in top]
-    if n_known[row] and len(filled) >= width - 1 and (len(filled) > 1 or width == 1):
-        return False
-    if is_number(filled[0]) or _recurs(cells, row, filled[0], above=top[row + 1 :]):
-        return False
+    spans_table = len(filled) >= width - 1 and (len(filled) > 1 or width == 1)
+    if (n_known[row] and spans_table) or n_known[row] == max(n_known[row:]) > 1:
+        return False  # the header
+    if is_number(filled[0]) or _recurs(cells, row, filled[0], nearby=top[row + 1 :]):
+        return False  # data, perhaps faulty
     if len(filled) == 1:
         return width > 1 or any(n_known[row + 1 : row + 4])
     if any(n > 1 or (n and len(filled) < width) for n in n_known[row + 1 :]):
-        return True
+        return True  # the header is still to come
     names_of_columns = len(top[row]) == width - 1 and width > 3
     return len(top[row]) != width and not names_of_columns and not any(map(is_number, filled[1:2]))
 
 
-def _recurs(cells: Cells, row: int, text: str, above: list[list[str]]) -> bool:
+def _recurs(cells: Cells, row: int, text: str, nearby: list[list[str]]) -> bool:
     """Tell whether a text stands again below a row, other than in a title like it."""
     found = np.flatnonzero(cells.texts == text)
-    repeats = sum([cell for cell in line if cell] == [text] for line in above)
+    repeats = sum([cell for cell in line if cell] == [text] for line in nearby)
     below = cells.codes[cells.offsets[row + 1] :]
     return bool(len(found) and np.count_nonzero(below == TEXT + found[0]) > repeats)
 

@@ -59,11 +59,8 @@ def _separator(text: str, known: Collection[str]) -> str:
     lines = [line for line in lines if line.strip() and not line.startswith(("# ", "% "))]
     if not lines:
         return ","
-    if (
-        lines[0].isalnum()
-        and key(lines[0]) in known
-        and not any(_names(line, mark, known) for line in lines[1:10] for mark in "\t;, ")
-    ):
+    named_below = any(_names(line, mark, known) for line in lines[1:10] for mark in "\t;, ")
+    if lines[0].isalnum() and key(lines[0]) in known and not named_below:
         return ","  # one named column, whatever its cells hold
     words = [line.split(maxsplit=8)[:8] for line in lines]
     aligned = len(set(map(len, words))) == 1 and len(words[0]) > 1
