@@ -11,8 +11,16 @@ import json
 import numpy as np
 
 import netmine as nm
+from benchmarks import measure
 from benchmarks.measure import Row, duration, race, ratio, second_core, timed
 from netmine import matching
+
+
+def _shuffled(graph, rng):
+    new = rng.permutation(graph.n_nodes)
+    labels = graph.node_labels and graph.node_labels.take(np.argsort(new))
+    pairs = new[np.column_stack(graph.endpoints())]
+    return nm.Graph.from_edges(pairs, graph.n_nodes, node_labels=labels)
 
 
 def _piece(graph, size, rng):
@@ -22,7 +30,7 @@ def _piece(graph, size, rng):
         nodes.append(node := reachable[rng.integers(len(reachable))])
         reachable += graph.indices[graph.indptr[node] : graph.indptr[node + 1]].tolist()
         reachable = [other for other in reachable if other not in nodes]
-    return graph.take(nodes) if len(nodes) == size else None
+    return _shuffled(graph.take(nodes), rng) if len(nodes) == size else None
 
 
 def _pieces(graph, sizes, rng):
@@ -102,14 +110,18 @@ def bench_large_patterns(data):
     for n_labels in (300, 20):
         graph = _network(n_labels)
         patterns = _pieces(graph, np.repeat([10, 15, 20, 25, 30], 8), np.random.default_rng(1))
-        runs = [timed(lambda p=p, g=graph: matching.contains(g, p, timeout=5)) for p in patterns]
-        seconds = [spent for spent, found in runs if found.all()]
+        seconds = []
+        for pattern in [patterns[0], *patterns]:  # the first run prepares the network
+            start = measure.clock()
+            assert matching.contains(graph, pattern, timeout=5).all()
+            seconds.append(measure.clock() - start)
+        del seconds[0]
         yield Row(
             f"40 patterns of 10-30 nodes in a network with {n_labels} labels",
             f"median {duration(np.median(seconds))}",
             result=f"{len(seconds)} found, slowest {duration(max(seconds))}",
             target="all in milliseconds",
-            met=len(seconds) == 40 and max(seconds) < 0.1,
+            met=max(seconds) < 0.1,
         )
 
 
@@ -232,8 +244,7 @@ def bench_isomorphism(data):
     )
 
     graph = nm.read_graph(data / "networks" / "ca-GrQc.txt.gz").simple()
-    new = np.random.default_rng(0).permutation(graph.n_nodes)
-    other = nm.Graph.from_edges(new[np.column_stack(graph.endpoints())], graph.n_nodes)
+    other = _shuffled(graph, np.random.default_rng(0))
     theirs = graph.to_igraph(), other.to_igraph()
     yield race(
         "Isomorphism of ca-GrQc and a renumbered copy",

@@ -147,6 +147,13 @@ def test_large_graphs_that_are_close_or_far_apart_in_size_are_exact():
 
 @pytest.mark.parametrize("costs", COSTS)
 @pytest.mark.parametrize("directed", [False, True])
+def test_a_large_graph_is_aligned_with_a_renumbered_copy(costs, directed):
+    graph = random_graph(0, 250, 0.02, directed, loops=True, labels=2, edge_labels=2)
+    assert edit_distance(graph, renumbered(graph), costs, timeout=30).upper == 0
+
+
+@pytest.mark.parametrize("costs", COSTS)
+@pytest.mark.parametrize("directed", [False, True])
 def test_matrices_ranges_and_neighbours_agree_with_pairs(costs, directed):
     graphs = random_graphs(0, 24, 7, labels=2, edge_labels=2, loops=True, directed=directed)
     database = pickle.loads(pickle.dumps(nm.as_database(graphs)))

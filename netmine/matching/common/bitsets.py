@@ -11,6 +11,7 @@ import numpy as np
 from netmine.core.arrays import Array
 from netmine.core.jit import compiled
 from netmine.core.memory import require_memory
+from netmine.matching.clock import SLICE
 from netmine.matching.structure import Structure, record
 
 # A class is a row of these fields, and then a set of left nodes and a set of right nodes.
@@ -31,7 +32,7 @@ FRAME = record(
     *("first", "end", "bound"),  # a depth's classes, and the size that they might reach
     *("split", "side", "node", "degree", "image"),  # the class and the pair being tried
 )
-PROGRESS = record("n_left", "depth", "steps", "best", "skipped")
+PROGRESS = record("n_left", "n_ready", "n_sets", "depth", "steps", "best", "skipped")
 
 
 class Board(NamedTuple):
@@ -68,19 +69,33 @@ def board_for(left: Structure, right: Structure) -> Board:
 @compiled(allocates=False)
 def set_up(
     left: Structure, left_twins: Array, right: Structure, right_twins: Array, board: Board
-) -> None:
+) -> bool:
+    """Prepare nodes for one slice, and tell whether the board is ready."""
+    at, steps = board.progress[0], 0
+    at.n_left = len(left.nodes)
+    while at.n_ready < len(board.nodes):
+        if steps > SLICE:
+            return False
+        first = 0 if at.n_ready < at.n_left else at.n_left
+        graph, twins = (left, left_twins) if at.n_ready < at.n_left else (right, right_twins)
+        own, node = board.nodes[first : first + len(twins)], at.n_ready - first
+        if not node:
+            _rank_by_degree(graph, own)
+        own[node].earlier_twin, own[node].later_twin, own[node].first_set = -1, -1, at.n_sets
+        own[node].end_set = at.n_sets = _add_sets(graph, own, node, board.sets, at.n_sets)
+        for earlier in range(node - 1, max(-1, node - _TWIN_WINDOW), -1):
+            if twins[own[earlier].position] == twins[own[node].position]:
+                own[node].earlier_twin, own[earlier].later_twin = earlier, node
+                break
+        at.n_ready, steps = at.n_ready + 1, steps + board.sets.shape[1]
+    _first_classes(left, right, board)
+    return True
+
+
+@compiled(inline=True, allocates=False)
+def _first_classes(left: Structure, right: Structure, board: Board) -> None:
     at, root, classes, nodes = board.progress[0], board.frames[0], board.classes, board.nodes
-    at.n_left, n_sets, n_words = len(left.nodes), 0, board.sets.shape[1] - 1
-    for graph, twins, first in ((left, left_twins, np.int64(0)), (right, right_twins, at.n_left)):
-        own = nodes[first : first + len(twins)]
-        _rank_by_degree(graph, own)
-        for node in range(len(own)):
-            own[node].earlier_twin, own[node].later_twin, own[node].first_set = -1, -1, n_sets
-            own[node].end_set = n_sets = _add_sets(graph, own, node, board.sets, n_sets)
-            for earlier in range(node - 1, max(-1, node - _TWIN_WINDOW), -1):
-                if twins[own[earlier].position] == twins[own[node].position]:
-                    own[node].earlier_twin, own[earlier].later_twin = earlier, node
-                    break
+    n_words = board.sets.shape[1] - 1
     # One class for each code of the smaller graph; `frames` lends the room to remember codes.
     root.first, root.end, root.bound, root.node = 0, 0, 0, -1
     smaller = np.int64(len(right.nodes) < at.n_left)

@@ -14,6 +14,7 @@ import numpy as np
 from netmine.core.arrays import Array
 from netmine.core.bits import lowest_bit, popcount
 from netmine.core.jit import compiled
+from netmine.core.runner import checkpoint
 from netmine.matching.clock import SLICE, Clock
 from netmine.matching.common.bitsets import (
     N_LEFT,
@@ -41,7 +42,9 @@ def largest_pairing(
     """Pair the most nodes. `most` is a bound that the caller knows of."""
     board = board_for(left, right)
     at = board.progress[0]
-    set_up(left, twin_keys(left), right, twin_keys(right), board)
+    left_twins, right_twins = twin_keys(left), twin_keys(right)
+    while not set_up(left, left_twins, right, right_twins, board):
+        checkpoint()
     while not (finished := _advance(board, connected)):
         if at["best"] == most or clock.expired():
             break

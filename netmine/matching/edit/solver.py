@@ -13,6 +13,7 @@ from netmine.matching.clock import SLICE, Clock
 from netmine.matching.edit.annealing import anneal, begin_annealing, offer
 from netmine.matching.edit.branching import begin_round, branch, prepare_root
 from netmine.matching.edit.costs import NEVER
+from netmine.matching.edit.relaxing import offer_relaxed
 from netmine.matching.edit.workspace import Graphs, Workspace, lay_out, workspace_for
 
 UNBOUNDED = NEVER // 4
@@ -52,6 +53,8 @@ def _solve(graphs: Graphs, work: Workspace, pairs: Array, seconds: float, ceilin
         _sweep(graphs, work, pairs, bounds, 0, seconds > 0)
         if at["started"]:
             pair, clock = at["pair"], Clock(seconds)
+            offer_relaxed(graphs.prices, work, clock)
+            _sweep(graphs, work, pairs, bounds, 0, True)
             while at["pair"] == pair and (left := clock.left()) > 0:
                 steps = int(min(SLICE, 1 + left * _STEPS_A_SECOND))
                 _sweep(graphs, work, pairs, bounds, steps, True)
