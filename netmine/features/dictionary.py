@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from netmine.core import DatabaseLike, InputError, as_database
+from netmine.core import DatabaseLike, GraphDatabase, InputError, as_database
 from netmine.core.arrays import Array
 from netmine.core.comparing import comparable, with_labels
 from netmine.core.database import checked_targets
@@ -17,6 +17,8 @@ from netmine.core.errors import check_choice, check_integer
 from netmine.features.frequent import MAX_PATTERNS, frequent_subgraphs
 from netmine.features.selection import explained_variance, pick, variance
 from netmine.matching import occurrence_matrix
+
+_EMBEDDINGS_AN_ARC, _EMBEDDINGS_IN_ANY_CASE = 2000, 1e7
 
 
 class FrequentSubgraphs(TransformerMixin, BaseEstimator):
@@ -30,6 +32,9 @@ class FrequentSubgraphs(TransformerMixin, BaseEstimator):
       are classes, unless some have fractions.
     - `method="auto"`: discriminative if `fit` is given `y`, and else diverse.
     - `method="all"`: every candidate is kept, whatever `k` is.
+
+    `max_edges="auto"` allows 8 edges in molecules, and fewer in dense graphs and around hubs,
+    where a pattern fits in too many ways. The choice is recorded in `max_edges_`.
 
     Vectors are sparse, and hold 1 for presence or, with `counts`, the number of occurrences.
     The dictionary is `dictionary_`, a `FrequentPatterns`.
@@ -46,7 +51,7 @@ class FrequentSubgraphs(TransformerMixin, BaseEstimator):
         k: int = 500,
         method: str = "auto",
         counts: bool = False,
-        max_edges: int | None = 7,
+        max_edges: int | str | None = "auto",
         node_labels: bool = True,
         edge_labels: bool = True,
         max_patterns: int = MAX_PATTERNS,
@@ -70,9 +75,10 @@ class FrequentSubgraphs(TransformerMixin, BaseEstimator):
         targets = database.targets if y is None or not guided else checked_targets(y, len(database))
         if guided and (targets is None or pd.isna(targets).all()):
             raise InputError("Discriminative patterns need targets: pass y to fit.")
-        shared = "max_edges", "node_labels", "edge_labels", "max_patterns", "n_jobs"
+        self.max_edges_: Any = _affordable(database) if self.max_edges == "auto" else self.max_edges
+        shared = "node_labels", "edge_labels", "max_patterns", "n_jobs"
         options = {name: getattr(self, name) for name in shared}
-        found = frequent_subgraphs(database, self.min_support, **options)
+        found = frequent_subgraphs(database, self.min_support, max_edges=self.max_edges_, **options)
         if not len(found):
             raise InputError(f"No pattern is in {found.min_count:,} graphs. Lower min_support.")
         if self.method != "all":
@@ -102,6 +108,14 @@ class FrequentSubgraphs(TransformerMixin, BaseEstimator):
         """Return each pattern's SMILES, or its spelling."""
         check_is_fitted(self, "dictionary_")
         return np.array(self.dictionary_.names, object)
+
+
+def _affordable(database: GraphDatabase) -> int:
+    """A pattern with k edges has at most the sum of degree^k embeddings."""
+    ends = np.concatenate(database.graph.endpoints())
+    degrees = np.bincount(ends).astype(float)
+    budget = _EMBEDDINGS_AN_ARC * len(ends) + _EMBEDDINGS_IN_ANY_CASE
+    return max(k for k in range(1, 9) if (degrees**k).sum() <= budget)
 
 
 def _floats(matrix: Any) -> sparse.csr_array:

@@ -2,6 +2,7 @@
 
 import json
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +65,12 @@ def test_unseen_labels_match_nothing_and_misuse_is_clear(molecules):
         FrequentSubgraphs(method="discriminative").fit(["CO"])
     with pytest.raises(nm.InputError, match="Lower min_support"):
         FrequentSubgraphs(2).fit(["CO", "CC"])
+
+
+def test_the_default_size_shrinks_around_hubs(molecules):
+    network = nm.as_graph(nx.barabasi_albert_graph(2000, 2, seed=0))
+    assert FrequentSubgraphs().fit(molecules).max_edges_ == 8
+    assert FrequentSubgraphs().fit([network]).max_edges_ == 3
 
 
 def test_in_a_pipeline_and_in_the_classifier(molecules):

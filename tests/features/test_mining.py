@@ -120,6 +120,13 @@ def test_threads_and_slices_do_not_matter(monkeypatch):
     assert (shared.presence != whole.presence).nnz == 0
 
 
+def test_a_level_built_over_many_slices():
+    dense = [nx.gnp_random_graph(45, density, seed=0) for density in (0.5, 0.05, 0.4)]
+    found = frequent_subgraphs(dense, 1, max_edges=4)
+    assert len(found) == 1 + 1 + 3 + 5  # A002905
+    assert (nm.matching.occurrence_matrix(dense, found.patterns) == found.presence).all()
+
+
 def test_support_is_a_count_or_a_share_rounded_up():
     graphs = ["CO"] * 2 + ["CN"] * 7 + ["CC"] * 991
     assert frequent_subgraphs(graphs, 2).smiles == ["CC", "CN", "CO"]

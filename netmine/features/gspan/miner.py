@@ -22,6 +22,7 @@ ADVICE = "Raise min_support, or limit the size of the patterns with max_edges."
 MOST_EDGES = 250
 MOST_STEPS = 50_000_000  # held by one thread at a time, and on top of those:
 MOST_STEPS_AN_ARC = 100
+_LISTED_FOR_EACH_HELD = 20  # the steps to the largest patterns are not held
 _ROUND_SECONDS = 0.05
 
 Code = tuple[int, ...]
@@ -109,12 +110,13 @@ class _Miner:
         self.task: Code = ()
         self.slices: list[tuple[Code, Found]] = []
         self.n_patterns = self.n_holders = 0
+        self.most_steps = min(MOST_STEPS + MOST_STEPS_AN_ARC * len(arcs.kinds), 2**31)
         n_extensions = rules.alphabet.n_extensions
         require_memory(24 * n_extensions, "Counting so many kinds of edges", ADVICE)
         self.search = s.Search(
             progress=np.zeros(1, s.PROGRESS),
             code=np.zeros(rules.max_edges, np.int64),
-            levels=np.zeros(rules.max_edges + 2, s.LEVEL),
+            levels=np.zeros(rules.max_edges + 3, s.LEVEL),
             tallies=np.zeros(n_extensions, s.TALLY),
             heirs=np.zeros((n_extensions, 2), np.uint32),
             traversal=Traversal.up_to(rules.max_edges),
@@ -131,7 +133,8 @@ class _Miner:
         search.steps[: len(steps)] = steps
         search.candidates[0] = encode.py_func(alphabet, True, 0, 0), 0, len(steps)
         search.levels[0] = -1, len(self.arcs.sizes) + 1, len(steps), 0, 1, 1
-        search.code[: len(task)], search.progress[0] = task, (0, len(task), 0, 0)
+        search.code[: len(task)], search.progress[0] = task, 0
+        search.progress["n_given"] = len(task)
         self.task = task
 
     def advance(self) -> None:
@@ -149,6 +152,8 @@ class _Miner:
             raise InputError(f"Some frequent patterns have over {MOST_EDGES} edges. {ADVICE}")
         if status == s.TOO_SYMMETRIC:
             raise InputError(f"The frequent patterns grow too symmetric to tell apart. {ADVICE}")
+        if progress["n_listed"] > _LISTED_FOR_EACH_HELD * self.most_steps:
+            raise self._too_many_ways()
         if status == s.NEEDS_ROOM:
             self._make_room()
         elif status == s.DONE:
@@ -172,19 +177,21 @@ class _Miner:
 
     def _make_room(self) -> None:
         depth, n_steps = self.search.progress[0]["depth"], len(self.search.steps)
-        limit = min(MOST_STEPS + MOST_STEPS_AN_ARC * len(self.arcs.kinds), 2**31)
-        if n_steps >= limit:
-            raise InputError(
-                f"Patterns of {depth + 1} edges fit the graphs in too many ways: there are over "
-                f"{limit:,} to follow. {ADVICE}"
-            )
-        n_steps = min(4 * n_steps, limit)
+        if n_steps >= self.most_steps:
+            raise self._too_many_ways()
+        n_steps = min(4 * n_steps, self.most_steps)
         require_memory(32 * n_steps, "Following the patterns through the graphs", ADVICE)
-        stacks, level = self._stacks(n_steps), self.search.levels[depth]
-        for name, stack in stacks.items():
-            used = level[f"end_{name[:-1]}"] + 1
+        stacks, (level, child) = self._stacks(n_steps), self.search.levels[depth : depth + 2]
+        in_use = child["end_embedding"] + 1, child["end_step"], level["end_candidate"]
+        for (name, stack), used in zip(stacks.items(), in_use, strict=True):
             stack[:used] = getattr(self.search, name)[:used]
         self.search = self.search._replace(**stacks)
+
+    def _too_many_ways(self) -> InputError:
+        return InputError(
+            f"Patterns of {self.search.progress[0]['depth'] + 1} edges fit the graphs in too many "
+            f"ways: there are over {self.most_steps:,} to follow. {ADVICE}"
+        )
 
     def _stacks(self, n_steps: int) -> dict[str, Any]:
         """Every candidate comes from a step, and so does every embedding but the empty ones."""
