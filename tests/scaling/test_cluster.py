@@ -232,6 +232,7 @@ def test_distances_equal_the_local_ones(client):
     "line",
     [
         "rank karate --by betweenness",
+        "search molecules.smi --contains CO --count",
         "distance molecules.smi",
         "distance molecules.smi CCO --within 2",
     ],

@@ -5,7 +5,7 @@ from typer import Option
 
 import netmine as nm
 from netmine.cli.inputs import AnyInput
-from netmine.cli.options import Jobs
+from netmine.cli.options import Jobs, Scheduler
 from netmine.cli.output import Output, note
 from netmine.cli.queries import load_other, names_a_source, rows_of
 from netmine.cli.similarity import Nearest
@@ -32,6 +32,7 @@ def search(
     ] = None,
     timeout: Annotated[float | None, Option(help="Fail if a graph takes more seconds.")] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the graphs of a database that contain a pattern, or its occurrences in one network.
 
@@ -45,8 +46,10 @@ def search(
     if contains is None or similar != Nearest():
         if contains is not None or similar.nearest is None:
             raise nm.InputError("Give --contains, or else --nearest with -k and kernel options.")
-        if induced or count or limit is not None or timeout is not None:
-            raise nm.InputError("--induced, --count, --limit and --timeout go with --contains.")
+        if induced or count or limit is not None or timeout is not None or scheduler:
+            raise nm.InputError(
+                "--induced, --count, --limit, --timeout and --scheduler go with --contains."
+            )
         similar.search(data, jobs, output)
         return
     source, pattern = data.load(), _pattern(data, contains)
@@ -57,12 +60,14 @@ def search(
         "edge_labels": data.edge_label != "none",
     }
     if isinstance(source, nm.Graph):
+        if scheduler:
+            raise nm.InputError("--scheduler applies only to a database. Leave it out.")
         _in_network(source, pattern, options, limit, jobs, output)
         return
     if limit is not None:
         raise nm.InputError("--limit applies only to one network. Leave it out.")
     find = nm.matching.count_subgraphs if count else nm.matching.contains
-    found = find(source, pattern, **options, n_jobs=jobs)
+    found = find(source, pattern, **options, n_jobs=jobs, client=scheduler)
     hits = found.nonzero()[0]
     summary, rows = {"graphs": len(source), "hits": len(hits)}, rows_of(source, hits)
     if count:
