@@ -7,7 +7,6 @@ on the features. In the generated graphs, homophily is the chance that an edge s
 class.
 """
 
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 import netmine as nm
-from benchmarks.measure import Row, duration, process, race, second_core, size, timed
+from benchmarks.measure import Row, clock, duration, process, race, second_core, size, timed
 from tests.collective.planted import accuracy, planted, some_known
 
 SEEDS = range(1000, 1010)
@@ -93,9 +92,9 @@ def bench_million(data):
 
 
 def bench_threads(data):
-    graph, classes = with_words(200_000)
+    graph, classes = with_words(100_000)
     known = some_known(classes, 0)
-    yield second_core("ICA, 200,000 nodes", lambda n: nm.collective.ICA(n_jobs=n).fit(graph, known))
+    yield second_core("ICA, 100,000 nodes", lambda n: nm.collective.ICA(n_jobs=n).fit(graph, known))
 
 
 def bench_propagation(data):
@@ -119,9 +118,7 @@ def bench_propagation(data):
 
 
 if __name__ == "__main__":
-    from benchmarks.measure import clock
-
-    graph, classes = with_words(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+    graph, classes = with_words(1_000_000)
     known, start = some_known(classes, 0), clock()
     labels = nm.collective.ICA().fit_predict(graph, known)
     print(clock() - start, accuracy(labels, classes, known))

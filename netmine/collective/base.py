@@ -99,7 +99,8 @@ def prediction_table(
     codes = best_classes(probabilities)
     labels = known.classes[codes]
     if (codes == UNKNOWN).any():  # objects, so that 1 stays 1 and does not become 1.0
-        labels = np.where(codes == UNKNOWN, None, labels.astype(object))
+        labels = labels.astype(object)
+        labels[codes == UNKNOWN] = None
     is_known = np.zeros(graph.n_nodes, bool)
     is_known[known.nodes] = True
     table = graph.per_node(labels).to_frame("prediction")

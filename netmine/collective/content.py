@@ -34,7 +34,7 @@ def content_of(
     blank = {name: is_blank(column) for name, column in table.items()}
     present = np.zeros(graph.n_nodes, bool)
     measured = [name for name, column in table.items() if column.dtype.kind in "biufmM"]
-    matrices = [_as_numbers(table[measured])] if measured else []
+    matrices: list[Any] = [_as_numbers(table[measured])] if measured else []
     if features and graph.node_features is not None:
         matrices.append(graph.node_features)
 
@@ -46,7 +46,7 @@ def content_of(
             present |= np.diff(counts[-1].indptr) > 0
         else:
             dense = matrix.toarray() if sparse.issparse(matrix) else matrix
-            numbers.append(standardised(dense))
+            numbers.append(standardised(dense, may_share_unit=matrix is graph.node_features))
             present |= np.isfinite(dense).any(axis=1) & bool(numbers[-1].shape[1])
     for name, column in table.drop(columns=measured).items():
         terms = _terms(column.astype(str).where(~blank[name]))
@@ -120,22 +120,30 @@ def _scaled_counts(matrix: Any) -> Any:
     return counts.astype(np.float32)
 
 
-def standardised(matrix: Array) -> Array:
-    """Give each varying column mean 0 and deviation 1. What is missing becomes the mean."""
+def standardised(matrix: Array, may_share_unit: bool = False) -> Array:
+    """Give each varying column mean 0 and deviation 1. What is missing becomes the mean.
+
+    Many columns of like deviation, as in an embedding, may share a unit: they keep their ratios.
+    """
     result = np.zeros(matrix.shape, np.float32)
-    varying = np.zeros(matrix.shape[1], bool)
+    deviations = np.zeros(matrix.shape[1])
     for start in range(0, matrix.shape[1], 8):
         part = np.array(matrix[:, start : start + 8].T, order="C")
         for place, column in enumerate(part, start):
             finite = np.isfinite(column)
             values = column[finite]
             if len(values) and values.min() < values.max():
-                values /= abs(values).max()
+                largest = abs(values).max()
+                values /= largest
                 column[finite] = (values - values.mean()) / values.std()
-                varying[place] = True
-            column[~finite | ~varying[place]] = 0
+                deviations[place] = largest * values.std()
+            column[~finite | (deviations[place] == 0)] = 0
         result[:, start : start + 8] = part.T
-    return result if varying.all() else result[:, varying]
+    if not deviations.all():
+        result, deviations = result[:, deviations > 0], deviations[deviations > 0]
+    if may_share_unit and len(deviations) >= 10 and deviations.max() < 10 * deviations.min():
+        result *= deviations / np.median(deviations)
+    return result
 
 
 def _is_text(cells: pd.Series) -> bool:

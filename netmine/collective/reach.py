@@ -23,7 +23,7 @@ def reach_features(network: Network, known: Known, generator: np.random.Generato
     for block in cut(len(names), known.n_classes, _COLUMNS_AT_ONCE):
         _add_walks(totals, network, known, folds, names[block.start : block.stop])
     rows = np.hstack([0.7 * shares_of(odd + even), 0.25 * (shares_of(odd) - shares_of(even))])
-    network.extend(rows, rows.any(axis=1), known)
+    network.extend(rows, rows[:, : known.n_classes].sum(axis=1) > 0, known)
     return rows
 
 

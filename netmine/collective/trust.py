@@ -74,9 +74,8 @@ def _settings(content: Embedding, smoothing: float | None) -> list[Trust]:
     # The largest scale gives each column deviation 1, so that faint directions can count.
     scales = {_BOLD, max(_BOLD, content.plain.shape[1] ** 0.5)}
     contents = [(mix, 1.0) for mix in smoothings] + [(smoothings[0], scale) for scale in scales]
-    return [
-        Trust(*c, reach, *traits) for c, reach in product(contents, (_LITTLE_REACH, _FULL_REACH))
-    ]
+    settings = product(contents, (_LITTLE_REACH, _FULL_REACH))
+    return [Trust(mix, scale, reach, *traits) for (mix, scale), reach in settings]
 
 
 def _accuracy(scores: Array, codes: Array) -> float:

@@ -67,7 +67,7 @@ def has_arc(indptr: Array, indices: Array, source: int, target: int) -> bool:
             low = middle + 1
         else:
             high = middle
-    return low < end and indices[low] == target
+    return bool(low < end and indices[low] == target)
 
 
 def _keys(graph: Graph, sources: Array, targets: Array) -> Array:

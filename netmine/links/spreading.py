@@ -58,9 +58,8 @@ class Scratch(NamedTuple):
     @classmethod
     def empty(cls, n_nodes: int, n_columns: int) -> "Scratch":
         masses = np.zeros(n_nodes), np.zeros((n_nodes, n_columns))
-        marks = (np.zeros(n_nodes, np.bool_) for _ in range(2))
-        lists = (np.empty(n_nodes + 1, np.uint32) for _ in range(3))
-        return cls(*masses, *marks, *lists, np.zeros(4, np.int64))
+        marks, lists = np.zeros((2, n_nodes), np.bool_), np.empty((3, n_nodes + 1), np.uint32)
+        return cls._make([*masses, *marks, *lists, np.zeros(4, np.int64)])
 
 
 @compiled(allocates=False)
@@ -125,7 +124,7 @@ def _pass_on(flow: Flow, scratch: Scratch, n_leaving: int, n_rounds: int) -> tup
             waiting[np.uint64(n_waiting)] = other
             n_waiting += not is_waiting[other]
             is_waiting[other] = True
-        n_arcs += 1 + np.int64(end - first)
+        n_arcs += 1 + flow.indptr[node + 1] - flow.indptr[node]
     return n_waiting, n_arcs
 
 

@@ -103,8 +103,8 @@ def short_walks(graph: Graph, tol: float, n_jobs: int | None, n_steps: int = 3) 
 def _flow(graph: Graph, divisors: Array, limits: Array, own: Array, other: Array) -> Flow:
     weights = frozen(np.empty(0)) if graph.weights is None else graph.weights
     inverses = np.divide(1, divisors, out=np.zeros(graph.n_nodes), where=divisors > 0)
-    arrays = (frozen(array) for array in (inverses, np.maximum(limits, 1e-300), own, other))
-    return Flow(graph.indptr, graph.indices, weights, *arrays, decay=1.0, relaxation=1.0, n_steps=0)
+    arrays = map(frozen, (inverses, np.maximum(limits, 1e-300), own, other))
+    return Flow._make([graph.indptr, graph.indices, weights, *arrays, 1.0, 1.0, 0])
 
 
 def _limits(graph: Graph, degrees: Array, tol: float) -> Array:
