@@ -10,6 +10,7 @@ import contextlib
 import tempfile
 import warnings
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -100,7 +101,7 @@ def bench_smiles(data):
     smiles = pd.read_csv(path)["smiles"].tolist()
     nm.as_database(smiles[:10])
     with warnings.catch_warnings(action="ignore"), rdBase.BlockLogs():
-        ours, database = timed(lambda: nm.read_database(path, target="HIV_active"), warm=False)
+        ours, database = timed(partial(nm.read_database, path, "HIV_active"), warm=False)
         theirs, valid = timed(lambda: sum(map(bool, map(Chem.MolFromSmiles, smiles))), warm=False)
     assert len(database) == valid
     yield _within("HIV.csv.gz, 41,127 SMILES", ours, "RDKit", theirs, 1.5)

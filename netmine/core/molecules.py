@@ -141,6 +141,7 @@ class _Collector:
         self.bond_matrix = Chem.GetAdjacencyMatrix
         self.not_carbon = Chem.MolFromSmarts("[!#6,!+0]")
         self.sizes: list[int] = []
+        self.arc_counts: list[int] = []
         self.n_atoms = 0
         self.other_atoms: list[int] = []
         self.other_kinds: list[int] = []
@@ -160,9 +161,12 @@ class _Collector:
                 self.other_atoms.append(self.n_atoms + index)
                 self.other_kinds.append(kinds.setdefault(kind, len(kinds)))
             self.n_atoms += size
-        for places, orders in map(self._arcs, molecules, sizes):
-            self.places.append(places)
-            self.orders.append(orders)
+        if molecules:
+            # Thousands of small arrays left among RDKit's would slow down its every allocation.
+            places, orders = zip(*map(self._arcs, molecules, sizes), strict=True)
+            self.places.append(np.concatenate(places))
+            self.orders.append(np.concatenate(orders))
+            self.arc_counts += map(len, places)
         self.sizes += sizes
 
     def _arcs(self, molecule: Any, size: int) -> tuple[Array, Array]:
@@ -180,7 +184,7 @@ class _Collector:
         return np.array(arcs, np.int64), np.array(orders, np.float64)
 
     def graph(self) -> Graph:
-        counts = list(map(len, self.places))
+        counts = self.arc_counts
         places = np.concatenate([np.empty(0, np.int64), *self.places])
         sources, targets = np.divmod(places, np.repeat(np.array(self.sizes, np.int64), counts))
         forward = np.flatnonzero(sources < targets)
