@@ -11,6 +11,7 @@ from netmine.core.runner import checkpoint
 from netmine.partition.level import Level, Tally, add_arcs, contract, new_tally, weight_of
 
 _PAIR_SIZE, _CLUSTER_SIZE = 4, 10  # the heaviest group, in mean node weights of its level
+_SHUFFLED = 2000
 _WINDOW = 256  # nodes are shuffled only this far, to keep memory access local
 
 
@@ -37,9 +38,17 @@ def has_hubs(level: Level) -> bool:
 
 
 def coarsen(
-    level: Level, fences: Array, n_wanted: int, by_clusters: bool, stream: Array
+    level: Level,
+    fences: Array,
+    n_wanted: int,
+    stream: Array,
+    by_clusters: bool,
+    varied: bool = True,
 ) -> Hierarchy:
-    """Contract until about `n_wanted` nodes are left. Nodes of different `fences` stay apart."""
+    """Contract until about `n_wanted` nodes are left. Nodes of different `fences` stay apart.
+
+    Unless `varied`, large levels are matched in their own order, which tiles a mesh more evenly.
+    """
     levels, merges, total = [level], [], int(level.node_weights.sum())
     while level.n_nodes > n_wanted:
         limit = (_CLUSTER_SIZE if by_clusters else _PAIR_SIZE) * total // level.n_nodes
@@ -47,7 +56,8 @@ def coarsen(
             np.arange(level.n_nodes, dtype=np.uint32), level.node_weights.copy(), fences, limit
         )
         order = groups.of_node.copy()
-        _shuffle_nearby(order, stream)
+        if varied or by_clusters or level.n_nodes < _SHUFFLED:
+            _shuffle_nearby(order, stream)
         (_cluster_all if by_clusters else _match_all)(level, groups, order)
         n_groups = _renumber(groups.of_node, np.full(level.n_nodes, -1, np.int32))
         if n_groups < 0.9 * level.n_nodes:

@@ -6,18 +6,53 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from netmine.core import Graph, GraphLike, InputError, as_graph
-from netmine.core.arrays import Array
+from netmine.core.arrays import Array, offsets_of
+from netmine.core.build import checked_sparse
 from netmine.core.errors import check_integer, some
+
+_HEAVIEST = 1e290  # sums of such weights stay finite
 
 
 def ties_of(graph: GraphLike) -> Graph:
     """Return the edges that a cut counts: undirected, of positive weight, and not self-loops."""
-    graph = as_graph(graph)
+    graph = as_graph(graph) if (similarity := _symmetric(graph)) is None else similarity
     if graph.weights is not None and len(graph.weights):
         graph = _with_positive_weights(graph.without_loops())
     return graph.undirected().without_loops()
+
+
+def _symmetric(matrix: Any) -> Graph | None:
+    """Convert a float matrix that is symmetric up to rounding, as computed similarities are.
+
+    As a directed graph, it would count every weight twice.
+    """
+    if not isinstance(matrix, np.ndarray) and not sparse.issparse(matrix):
+        return None
+    if matrix.dtype.kind != "f" or matrix.shape != (matrix.shape[0],) * 2 or not matrix.size:
+        return None
+    entries = checked_sparse(matrix).tocsr() if sparse.issparse(matrix) else np.asarray(matrix)
+    entries = entries.astype(np.float64, copy=False)
+    largest = abs(entries).max()
+    if not largest < _HEAVIEST or abs(entries - entries.T).max() > 1e-6 * largest:
+        return None
+    indptr, indices, weights = (_sparse_rows if sparse.issparse(entries) else _dense_rows)(entries)
+    return Graph(indptr=indptr, indices=indices, weights=weights)
+
+
+def _dense_rows(matrix: Array) -> tuple[Array, Array, Array]:
+    means = (matrix + matrix.T) / 2
+    np.fill_diagonal(means, 0)
+    present = means != 0
+    columns = np.broadcast_to(np.arange(len(means), dtype=np.int32), means.shape)
+    return offsets_of(present.sum(axis=1)), columns[present], means[present]
+
+
+def _sparse_rows(matrix: Any) -> tuple[Array, Array, Array]:
+    means = ((matrix + matrix.T) / 2).sorted_indices()
+    return means.indptr, means.indices, means.data
 
 
 def _with_positive_weights(graph: Graph) -> Graph:
@@ -29,7 +64,7 @@ def _with_positive_weights(graph: Graph) -> Graph:
             f"Partitioning reads weights as strengths, but one is {lowest:g}. Remove the "
             "negative edges, or ignore the weights with as_graph(graph, weight=False)."
         )
-    if weights.max(initial=0) > 1e290:
+    if weights.max(initial=0) > _HEAVIEST:
         raise InputError("The edge weights are too large to add up. Scale them down.")
     if lowest > 0:
         return graph
@@ -62,6 +97,13 @@ def generator_of(random_state: Any) -> np.random.Generator:
 
 def by_position(ids: pd.Index, values: Any, name: str) -> pd.Series:
     """Line up a Series or mapping by id, or a sequence by position. Absent ids get NaN."""
+    lined_up = _lined_up(ids, values, name)
+    if lined_up.dtype == object and not all(map(pd.api.types.is_hashable, lined_up)):
+        raise InputError(f"{name} must hold a single number or symbol for each node.")
+    return lined_up
+
+
+def _lined_up(ids: pd.Index, values: Any, name: str) -> pd.Series:
     if isinstance(values, Mapping):
         values = pd.Series(list(values.values()), pd.Index(list(values), tupleize_cols=False))
     if isinstance(values, pd.Series):

@@ -1,5 +1,6 @@
 """Kernighan-Lin bisection."""
 
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,9 +57,11 @@ def kernighan_lin(
         raise InputError(f"Two halves need two nodes, but the graph has {graph.n_nodes}.")
     sides = None if start is None else _sides(graph, start)
     task = _Task(graph, finest_level(graph), sides, max_iter, seed)
+    if n_init == 1:
+        return partition_of(graph, _run(task, 0))
     runs = cut(n_init, _NANOSECONDS_AN_ARC * (len(graph.indices) + graph.n_nodes))
     results = iter_blocks(_best_run, task, runs, n_jobs=n_jobs, description="Bisecting")
-    return partition_of(graph, min(results, key=lambda result: result[0])[1])
+    return partition_of(graph, min(results, key=itemgetter(0))[1])
 
 
 def _sides(graph: Graph, start: Any) -> Array:
@@ -75,10 +78,11 @@ def _sides(graph: Graph, start: Any) -> Array:
 
 
 def _best_run(task: _Task, runs: range) -> tuple[float, Array]:
-    return min((_run(task, run) for run in runs), key=lambda result: result[0])
+    results = (_run(task, run) for run in runs)
+    return min(((cut_of(task.graph, sides), sides) for sides in results), key=itemgetter(0))
 
 
-def _run(task: _Task, run: int) -> tuple[float, Array]:
+def _run(task: _Task, run: int) -> Array:
     level, generator = task.level, np.random.default_rng([task.seed, run])
     n_nodes, sides = level.n_nodes, task.start
     if sides is None or run:
@@ -91,4 +95,4 @@ def _run(task: _Task, run: int) -> tuple[float, Array]:
     if (halves.loads > halves.limits).any():
         search(level, halves, everyone, work, Patience(0, 0.0))
     search(level, halves, everyone, work, Patience(50, 0.15, task.max_iter))
-    return cut_of(task.graph, halves.labels), halves.labels
+    return halves.labels

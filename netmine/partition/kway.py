@@ -20,10 +20,10 @@ from netmine.partition.result import Partition, cut_of, partition_of
 
 # By quality, and by whether the graph has hubs: their borders are long, and reward patience less.
 _EFFORTS = {
-    ("fast", False): Effort(4, 1, Patience(20, 0.3), rounds=2, last_rounds=2, breadth=2),
-    ("fast", True): Effort(3, 1, Patience(10, 0.05), rounds=1, last_rounds=2, breadth=2),
-    ("best", False): Effort(6, 2, Patience(30, 0.5), rounds=2, last_rounds=4, breadth=2),
-    ("best", True): Effort(6, 2, Patience(20, 0.1), rounds=2, last_rounds=4, breadth=6),
+    ("fast", False): Effort(4, 1, Patience(15, 0.15), 2, 2, breadth=2, varied=False),
+    ("fast", True): Effort(3, 1, Patience(5, 0.03), 1, 2, breadth=2, varied=False),
+    ("best", False): Effort(6, 2, Patience(25, 0.3), 2, 4, breadth=2, varied=True),
+    ("best", True): Effort(6, 2, Patience(20, 0.1), 2, 4, breadth=6, varied=True),
 }
 _BYTES_AN_ARC, _BYTES_A_NODE = 50, 150  # of one run, on a graph that contracts badly
 _THREADED_ARCS = 100_000
@@ -76,7 +76,7 @@ def multilevel(
                 f"Found no way to fit these node weights into {k} blocks with "
                 f"imbalance={imbalance:g}. Raise imbalance or lower k."
             )
-        labels = Run(task, generator).polish(fitting)
+        labels = Run(task, generator).improve(fitting)
     fill_empty(level, labels, k)
     return partition_of(graph, labels, weights)
 

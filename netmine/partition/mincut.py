@@ -4,6 +4,7 @@ import heapq
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from netmine.core import Graph, GraphLike, InputError
 from netmine.core.arrays import Array
@@ -36,6 +37,8 @@ def min_cut(graph: GraphLike, source: Any = None, target: Any = None) -> Partiti
         raise InputError(f"A cut needs two nodes, but the graph has {graph.n_nodes}.")
     if source is None:
         return partition_of(graph, largest_first(_global_side(graph)))
+    if not (pd.api.types.is_hashable(source) and pd.api.types.is_hashable(target)):
+        raise InputError("source and target must be one node id each.")
     first, second = graph.positions([source, target]).tolist()
     if first == second:
         raise InputError(f"source and target must differ, but both are {source!r}.")
@@ -59,6 +62,7 @@ def _global_side(graph: Graph) -> Array:
             bound, side = int(degrees.min()), group_of == degrees.argmin()
         partners = nodes[:-1].astype(np.int32)
         _join_dominated(level, degrees, partners, np.zeros(level.n_nodes, bool))
+        _join_in_triangles(level, bound, partners, np.zeros(level.n_nodes, np.int64))
         _join_well_connected(level, bound, partners, np.zeros(level.n_nodes, np.int64))
         merge = component_labels(Graph(indptr=nodes, indices=partners, directed=True))
         level, group_of = (
@@ -80,6 +84,29 @@ def _join_dominated(level: Level, degrees: Array, partners: Array, followed: Arr
                 partners[node] = level.indices[arc]
                 followed[partners[node]] = True
                 break
+
+
+@compiled(allocates=False)
+def _join_in_triangles(level: Level, bound: int, partners: Array, weight_to: Array) -> None:
+    """Join a node to its first neighbour if paths of one and two edges carry `bound` between them.
+
+    This shrinks cliques (Padberg and Rinaldi, 1990).
+    """
+    for node in range(len(partners)):
+        arcs = range(level.indptr[node], level.indptr[node + 1])
+        other = level.indices[arcs.start]
+        other_arcs = range(level.indptr[other], level.indptr[other + 1])
+        if len(other_arcs) > 2 * len(arcs):  # keeps the work linear
+            continue
+        for arc in arcs:
+            weight_to[level.indices[arc]] = weight_of(level.weights, arc)
+        flow = weight_to[other]
+        for arc in other_arcs:
+            flow += min(weight_of(level.weights, arc), weight_to[level.indices[arc]])
+        for arc in arcs:
+            weight_to[level.indices[arc]] = 0
+        if flow >= bound:
+            partners[node] = other
 
 
 @compiled

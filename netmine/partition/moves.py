@@ -39,7 +39,10 @@ class Pairs(NamedTuple):
 
 
 class Patience(NamedTuple):
-    """A pass ends after `moves + share * seeds` moves without a better state."""
+    """A pass ends after `moves + share * seeds` moves without a better state.
+
+    Moves of no gain count a quarter, since straightening a border takes many.
+    """
 
     moves: int
     share: float
@@ -198,10 +201,10 @@ def _one_pass(
     work.clock[0] += 2
     room, other_room = _rooms(blocks, pair)
     cursor, unseen = random_below(work.stream, n_seeds), n_seeds
-    gain = n_moved = n_kept = 0
+    gain = n_moved = n_kept = n_idle = 0
     begun = horizon = work.visited[0]
     record = (min(room, other_room, 0), gain, min(room, other_room))
-    while n_moved - n_kept <= wait:
+    while n_idle <= wait:
         node = _next_node(work, room, other_room) if grow or not unseen else NONE
         if node == NONE:
             if not unseen:
@@ -220,7 +223,9 @@ def _one_pass(
         n_moved += 1
         state = (min(room, other_room, 0), gain, min(room, other_room))
         if state > record:
-            record, n_kept = state, n_moved
+            record, n_kept, n_idle = state, n_moved, 0
+        else:
+            n_idle += 1 if work.gains[node] else 0.25
     clear(work.queue)
     _settle(level, blocks, work.moved[:n_moved], n_kept, pair)
     return record[1]
