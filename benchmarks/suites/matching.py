@@ -2,11 +2,13 @@
 
 Patterns are connected pieces cut at random from the data. Both netmine and RDKit get a prepared
 database, and RDKit's has pattern fingerprints. The network is a generated one of 9,000 nodes and
-35,000 edges, with heavy-tailed degrees and many triangles. Slow peers are timed on a sample, as
-each row says.
+35,000 edges, with heavy-tailed degrees and many triangles. Slow peers are timed on a sample or
+stopped early, as each row says; a stopped peer makes the ratio a lower bound. Counts are checked
+against igraph's on a third of the network.
 """
 
 import json
+import signal
 
 import numpy as np
 
@@ -64,6 +66,23 @@ def _molecule(graph):
     molecule.UpdatePropertyCache(strict=False)
     Chem.FastFindRings(molecule)
     return molecule.GetMol()
+
+
+def _at_most(seconds, function, *arguments):
+    """Return how long a call ran, and whether it ended before its processor time was up."""
+    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    start = measure.clock()
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        function(*arguments)
+    except KeyboardInterrupt:
+        if signal.getitimer(signal.ITIMER_VIRTUAL)[0]:
+            raise
+        return measure.clock() - start, False
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+    return measure.clock() - start, True
 
 
 def _pairs(database, count):
@@ -129,6 +148,7 @@ def bench_counting(data):
     import networkx as nx
 
     graph = _network()
+    large = graph.to_igraph()
     sample = graph.take(np.random.default_rng(0).permutation(graph.n_nodes)[:3_000])
     shapes = {
         "4-cliques": nx.complete_graph(4),
@@ -137,18 +157,13 @@ def bench_counting(data):
     }
     for name, shape in shapes.items():
         pattern = nm.as_graph(shape)
-        small, large = pattern.to_igraph(), sample.to_igraph()
-        symmetries = small.count_automorphisms()
+        small = pattern.to_igraph()
+        expected = sample.to_igraph().count_subisomorphisms_vf2(small)
+        assert matching.count_subgraphs(sample, pattern) * small.count_automorphisms() == expected
         seconds, _ = timed(lambda p=pattern: matching.count_subgraphs(graph, p, n_jobs=1))
-        yield Row(f"Count {name} in 35,000 edges", duration(seconds))
-        yield race(
-            f"Count {name} in a third of its nodes",
-            lambda p=pattern: matching.count_subgraphs(sample, p, n_jobs=1),
-            "igraph",
-            lambda small=small, large=large: large.count_subisomorphisms_vf2(small),
-            lambda ours, theirs, symmetries=symmetries: ours * symmetries == theirs,
-            target=100,
-        )
+        spent, finished = _at_most(150 * seconds, large.count_subisomorphisms_vf2, small)
+        peer = "igraph" if finished else "igraph, stopped after"
+        yield ratio(f"Count {name} in 35,000 edges", seconds, peer, spent, 100)
     facebook = nm.read_graph(data / "networks" / "facebook_combined.txt.gz")
     yield second_core(
         "Count 4-cycles in Facebook",
@@ -176,13 +191,11 @@ def bench_aids700(data):
     result, met = f"{n_right:,} as published", n_right == 234_920 and seconds <= 15
     yield Row("Edit distance, AIDS700", duration(seconds), "", result, "234,920 in 15 s", met)
 
-    pairs = _pairs(train, 8)
-    theirs = [(a.to_networkx(), b.to_networkx()) for a, b in pairs]
     same = nx.isomorphism.categorical_node_match("label", None)
-    peer_seconds, values = timed(lambda: [nx.graph_edit_distance(*p, same) for p in theirs], False)
-    assert values == [matching.edit_distance(*pair).upper for pair in pairs]
-    work = "Edit distance, AIDS700, a pair (peer: 8 pairs)"
-    yield ratio(work, seconds / 234_920, "networkx", peer_seconds / 8, 1000)
+    pairs = [(a.to_networkx(), b.to_networkx()) for a, b in _pairs(train, 10)]
+    spent = [_at_most(0.5, nx.graph_edit_distance, *pair, same)[0] for pair in pairs]
+    work = "Edit distance, AIDS700, a pair (peer: 10 pairs, each stopped after 0.5 s)"
+    yield ratio(work, seconds / 234_920, "networkx", np.mean(spent), 1000)
     yield second_core("Edit distance, 200 graphs", lambda n: distances(train[:200], n_jobs=n))
 
 

@@ -13,7 +13,7 @@ from netmine.matching import contains, count_subgraphs
         ("C1=CC=CC=C1", ["c1ccccc1O", "c1ccc2ccccc2c1"], ["C1CCCCC1"]),
         ("C(=O)O", ["CC(=O)[O-]", "CC(=O)OC"], ["CC=O"]),
         ("C(=O)[O-]", ["CC(=O)[O-]"], ["CC(=O)O"]),
-        ("N(=O)=O", ["C[N+](=O)[O-]"], ["CN=O"]),
+        ("N(=O)=O", ["C[N+](=O)[O-]"], ["CN=O", "CON=O"]),
         ("cN(=O)=O", ["c1ccccc1[N+](=O)[O-]"], ["C[N+](=O)[O-]"]),
         ("c1ccnc1", ["c1cc[nH]c1", "Cn1cccc1"], ["c1ccncc1"]),
         ("cO", ["c1ccccc1O"], ["CCO", "c1ccccc1CO"]),
@@ -31,6 +31,20 @@ from netmine.matching import contains, count_subgraphs
 )
 def test_fragments_find_what_a_chemist_expects(fragment, hits, misses):
     assert contains(hits + misses, fragment).tolist() == [True] * len(hits) + [False] * len(misses)
+
+
+def test_nitro_groups_in_data_without_charges():
+    bonds = ["single", "double", "single"]
+    graph = nm.Graph.from_edges(
+        [(0, 1), (1, 2), (1, 3)], node_labels=list("CNOO"), edge_labels=bonds
+    )
+    assert count_subgraphs(graph, "N(=O)=O") == 1
+
+
+def test_bonds_under_other_names_are_an_error():
+    graph = nm.Graph.from_edges([(0, 1)], node_labels=["C", "C"], edge_labels=["-"])
+    with pytest.raises(nm.InputError, match="bond types"):
+        contains(graph, "CC")
 
 
 def test_options_and_molecules_as_patterns():

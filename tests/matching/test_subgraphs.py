@@ -112,7 +112,7 @@ def test_counts_do_not_overflow():
     star = nm.as_graph(nx.star_graph(3000))
     assert count_subgraphs(star, nx.star_graph(10)) == math.comb(3000, 10)
     assert count_subgraphs([star, star], nx.star_graph(2)).tolist() == [math.comb(3000, 2)] * 2
-    assert count_subgraphs(edges([], 100), edges([], 50)) == math.comb(100, 50)
+    assert count_subgraphs(edges([], 1000), edges([], 50)) == math.comb(1000, 50)
 
 
 def test_mappings_are_lazy_and_speak_in_ids():

@@ -108,7 +108,7 @@ def _choose(board: Board, depth: int, touching: bool, n_words: int) -> bool:
             for word in range(2 * n_words):
                 live[word] |= classes[row, SETS + word]
             key = max(left, right) if classes[row, TOUCHING] or not touching else _NONE
-            least, chosen = min(key, least), row if key < least else chosen
+            least, chosen = min(key, least), np.uint64(row) if key < least else chosen
     if least == _NONE:
         return False
     side, most, best = np.int64(classes[chosen, N_RIGHT] < classes[chosen, N_LEFT]), -1, 0

@@ -24,6 +24,7 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # multiples of the golden ratio lie far
 
 @compiled(inline=True, allocates=False)
 def prepare_root(work: Workspace) -> None:
+    """Fill the cells, and start with duals at which the void may take any column."""
     at, state = work.progress[0], work.states
     at.level = at.n_fixed = at.n_forbidden = work.levels[0].paid = work.levels[0].n_forbidden = 0
     for node in range(at.size):
@@ -60,10 +61,8 @@ def branch(prices: Prices, work: Workspace, until: int) -> bool:
         if not settled:
             break
         if bound <= most and (not at.level or at.n_fixed == at.n_rows):
-            for row in range(1, at.n_rows + 1):
-                fixed = at.level and row <= at.n_fixed
-                own = work.nodes[work.levels[row].row if fixed else row]
-                own.mate = work.levels[row].column if fixed else state[row].mate
+            for row in range(1, at.n_rows + 1):  # a fixed row keeps its mate at deeper levels
+                work.nodes[row].mate = state[row].mate
             offer(prices, work)
         elif bound <= most:
             row = _most_constrained(work, state, most - bound)
@@ -97,7 +96,7 @@ def _most_constrained(work: Workspace, state: Array, slack: int) -> int:
     last: their cells are as good as exact.
     """
     at, columns = work.progress[0], work.free[free_columns(work)]
-    chosen, least = 0, 1e300
+    chosen, least = np.int64(0), np.inf
     for free in work.free[free_rows(work)]:
         row = np.int64(free)
         cells, most, n_fitting = work.cells[row * at.width :], slack + state[row].dual, 0
@@ -153,12 +152,8 @@ def _update_cells(prices: Prices, work: Workspace, sign: int) -> None:
             if _is_free(work, node):
                 start, stride, across = _line(work, node)
                 cells, others = work.cells[start:], work.free[across]
-                degree, bag, old_degree, old_bag = (
-                    new[node].degree,
-                    new[node].bag,
-                    old[node].degree,
-                    old[node].bag,
-                )
+                degree, bag = new[node].degree, new[node].bag
+                old_degree, old_bag = old[node].degree, old[node].bag
                 for other in others:
                     after = _edge_bound(degree, bag, seen[other], halves)
                     before = _edge_bound(old_degree, old_bag, seen[other], halves)

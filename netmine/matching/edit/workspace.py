@@ -21,7 +21,6 @@ from netmine.matching.structure import Structure, read_only, record, twin_keys
 VOID = 0
 NOBODY = -1
 
-
 NODE = record(
     "code",  # with 1 added; 0 for the void and for blanks
     "first_arc",
@@ -37,11 +36,14 @@ ARC = record("target", "relation", "price")  # the price of deleting, or inserti
 STATE = record("dual", "mate", "degree", bag=np.uint64)
 LEVEL = record("row", "column", "paid", "n_forbidden")
 PROGRESS = record(
-    *("pair", "started", "turned", "n_rows", "width", "size"),
+    *("pair", "started"),  # which pair of a block is in hand
+    *("turned", "n_rows", "width", "size"),  # turned is 1 if the rows are the second graph
     *("deletion", "insertion", "substitution"),  # half the least prices of edges
-    *("lower", "upper", "ceiling", "steps", "turn", "turn_ends"),
-    *("level", "n_fixed", "n_forbidden", "limit", "stride", "round_began", "last_round"),
-    *("moves_left", "n_moves", "price"),
+    *("lower", "upper", "ceiling"),  # prices above the ceiling are of no interest
+    *("steps", "turn", "turn_ends"),
+    *("limit", "stride", "round_began", "last_round"),  # the round, and how long it all takes
+    *("level", "n_fixed", "n_forbidden"),  # the search
+    *("moves_left", "n_moves", "price"),  # the annealing
 )
 
 
@@ -67,10 +69,10 @@ class Workspace(NamedTuple):
     states: Array  # at level * size + node
     levels: Array
     free: Array  # the nodes in their own ranges, with the free ones of each side first
-    queue: Array
+    queue: Array  # the columns of an augmenting path's search
     forbidden: Array  # cells, in the order of forbidding
     best: Array  # the column of each row in the cheapest mapping so far
-    stream: Array
+    stream: Array  # of random numbers
 
 
 def side_by_side(parts: list[Graph], offsets: list[Array], costs: EditCosts) -> Graphs:
@@ -86,28 +88,27 @@ def workspace_for(graphs: Graphs, pairs: Array) -> Workspace:
     heights = sizes.min(axis=1) + 1
     widths = sizes.sum(axis=1) if graphs.prices.may_delete else sizes.max(axis=1)
     height, size = int(heights.max()), int((heights + widths).max())
-    n_cells, n_states = (
-        ((heights + 1) * widths).max() + height,
-        ((heights + 2) * (heights + widths)).max(),
-    )
+    n_cells = ((heights + 1) * widths).max() + height
+    n_states = ((heights + 2) * (heights + widths)).max()
     require_memory(
         8 * (3 * n_cells + height**2) + STATE.itemsize * n_states,
         f"The edit distance between graphs of {height - 1:,} or more nodes",
         "Compare such graphs with a kernel.",
     )
-    lengths = height**2, n_cells, n_cells
     return Workspace(
-        np.zeros(1, PROGRESS),
-        np.empty(size, NODE),
-        np.empty(n_arcs, ARC),
-        *(np.empty(length, np.int64) for length in lengths),
-        np.empty(n_states, STATE),
-        np.empty(height + 2, LEVEL),
-        np.empty(size, np.uint64),
-        np.empty(size, np.uint64),
-        np.empty(n_cells, np.int64),
-        np.empty(height, np.int64),
-        np.empty(1, np.uint64),
+        progress=np.zeros(1, PROGRESS),
+        nodes=np.empty(size, NODE),
+        arcs=np.empty(n_arcs, ARC),
+        row_relations=np.empty(height**2, np.int64),
+        pairings=np.empty(n_cells, np.int64),
+        cells=np.empty(n_cells, np.int64),
+        states=np.empty(n_states, STATE),
+        levels=np.empty(height + 2, LEVEL),
+        free=np.empty(size, np.uint64),
+        queue=np.empty(size, np.uint64),
+        forbidden=np.empty(n_cells, np.int64),
+        best=np.empty(height, np.int64),
+        stream=np.empty(1, np.uint64),
     )
 
 
@@ -118,10 +119,8 @@ def lay_out(graphs: Graphs, work: Workspace, first: int, second: int) -> None:
     at.turned, at.n_rows = n_first > n_second, min(n_first, n_second)
     at.width = n_first + n_second if prices.may_delete else max(n_first, n_second)
     at.size = 1 + at.n_rows + at.width
-    at.deletion, at.insertion = (
-        prices.least_edge[at.turned] // 2,
-        prices.least_edge[1 - at.turned] // 2,
-    )
+    at.deletion = prices.least_edge[at.turned] // 2
+    at.insertion = prices.least_edge[1 - at.turned] // 2
     at.substitution = prices.least_edge[2] // 2
     for node in range(at.size):
         own = work.nodes[node]

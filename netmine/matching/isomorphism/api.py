@@ -81,7 +81,7 @@ def _classify(graph: Structure, offsets: Array, clock: Clock) -> tuple[Array, Ar
     leaders = firsts[groups]
     unequal = _differ(graph, frozen(offsets), order, leaders)
     if unequal.any():
-        members = np.flatnonzero(np.isin(leaders, leaders[unequal]))
+        members = np.flatnonzero(np.isin(leaders, leaders[unequal])).tolist()
         spans = [offsets[member : member + 2].tolist() for member in members]
         graphs = [graph.member(*span) for span in spans]
         seen: dict[tuple[bytes, ...], int] = {}

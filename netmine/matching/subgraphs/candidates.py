@@ -17,7 +17,7 @@ _ROUNDS = 4
 def estimated_candidates(query: Query) -> Array:
     """Count each pattern node's candidates among some evenly spread nodes."""
     counts = np.zeros(len(query.pattern.masks), np.int64)
-    _count_fitting(query.index, query.pattern, 1 + len(query.index.signatures) // _SAMPLE, counts)
+    _count_fitting(query.graphs, query.pattern, 1 + len(query.graphs.signatures) // _SAMPLE, counts)
     return counts
 
 
@@ -27,11 +27,11 @@ def filtered_candidates(query: Query) -> Array | None:
     A candidate is dropped if no neighbour of it is a candidate for some neighbour of its
     pattern node. This is optional, so it simply ends when its steps are used up.
     """
-    shape = len(query.pattern.masks), len(query.index.signatures)
+    shape = len(query.pattern.masks), len(query.graphs.signatures)
     if shape[0] * shape[1] > _MOST_CELLS:
         return None
     allowed = np.empty(shape, bool)
-    _filter(query.index, query.pattern, allowed)
+    _filter(query.graphs, query.pattern, allowed)
     return allowed
 
 

@@ -11,6 +11,8 @@ from netmine.core.graph import Graph
 
 ELEMENT, CHARGE, AROMATIC = 0x7FFFFF, 0xFF << 23, 1 << 31  # the fields of a node's label
 
+BONDS = {"single", "double", "triple", "aromatic", "dative"}
+
 _ATOM = re.compile(r"([A-Z][a-z]*)(?:([+-])(\d{0,2}))?")
 
 
@@ -36,7 +38,9 @@ def read_fragment(fragment: Any) -> tuple[Graph, Array]:
     An uncharged atom matches any charge, and `*` any atom. Only an aromatic atom without an
     aromatic bond in the fragment, as in `cO`, must be asked to be aromatic.
     """
-    molecule = _parsed(fragment)
+    written = _with_nitro_attached(_parsed(fragment))
+    charged = [atom.GetFormalCharge() != 0 for atom in written.GetAtoms()]
+    molecule = _perceived(written)
     atoms = [atom for atom in molecule.GetAtoms() if atom.GetAtomicNum() != 1]
     if molecule.GetNumAtoms() and not atoms:
         raise InputError("Hydrogens are not nodes, so a fragment needs another atom.")
@@ -50,7 +54,7 @@ def read_fragment(fragment: Any) -> tuple[Graph, Array]:
     labels = [f"{atom.GetSymbol()}{atom.GetFormalCharge():+d}" for atom in atoms]
     fields = [
         (ELEMENT if atom.GetAtomicNum() else 0)
-        | (CHARGE if atom.GetFormalCharge() else 0)
+        | (CHARGE if charged[atom.GetIdx()] else 0)
         | (AROMATIC if atom.GetIsAromatic() else 0)
         for atom in atoms
     ]
@@ -61,7 +65,6 @@ def read_fragment(fragment: Any) -> tuple[Graph, Array]:
 
 
 def _parsed(fragment: Any) -> Any:
-    """Perceive aromaticity as for a whole molecule, or else take the fragment as written."""
     from rdkit import Chem, rdBase
 
     if isinstance(fragment, str):
@@ -75,8 +78,13 @@ def _parsed(fragment: Any) -> Any:
         written = fragment
     if any(part.HasQuery() for part in (*written.GetAtoms(), *written.GetBonds())):
         raise InputError("The pattern holds SMARTS queries. Write it as a SMILES fragment.")
-    written = Chem.Mol(written)
-    _separate_nitro_charges(written)
+    return written
+
+
+def _perceived(written: Any) -> Any:
+    """Perceive aromaticity as for a whole molecule, or else take the fragment as written."""
+    from rdkit import Chem, rdBase
+
     molecule, steps = Chem.Mol(written), Chem.SanitizeFlags
     with rdBase.BlockLogs():
         if not Chem.SanitizeMol(molecule, catchErrors=True):
@@ -90,14 +98,14 @@ def _parsed(fragment: Any) -> Any:
     return written
 
 
-def _separate_nitro_charges(molecule: Any) -> None:
-    """Molecules hold N(=O)=O as [N+](=O)[O-]. RDKit rewrites it only if N has a third bond."""
+def _with_nitro_attached(written: Any) -> Any:
+    """Read N(=O)=O as *N(=O)=O: only then does RDKit give it the bonds that molecules have."""
     from rdkit import Chem
 
-    for nitrogen, oxygen, _ in molecule.GetSubstructMatches(Chem.MolFromSmarts("[#7D2](=O)=O")):
-        molecule.GetBondBetweenAtoms(nitrogen, oxygen).SetBondType(Chem.BondType.SINGLE)
-        molecule.GetAtomWithIdx(nitrogen).SetFormalCharge(1)
-        molecule.GetAtomWithIdx(oxygen).SetFormalCharge(-1)
+    molecule = Chem.RWMol(written)
+    for nitrogen, *_ in written.GetSubstructMatches(Chem.MolFromSmarts("[#7D2](=O)=O")):
+        molecule.AddBond(nitrogen, molecule.AddAtom(Chem.Atom(0)), Chem.BondType.SINGLE)
+    return molecule.GetMol()
 
 
 def _label_code(label: Any) -> int:

@@ -53,7 +53,8 @@ def plan_of(query: Query, clock: Clock | None, filtered: bool = False) -> Plan:
     asked = [(codes[node], masks[node]) for node in order]
     above = [-1] * len(order) if clock is None else lower_neighbours(list(asked), related, clock)
 
-    steps, links = [], []
+    steps: list[tuple[int, ...]] = []
+    links: list[tuple[int, ...]] = []
     for depth, signature in enumerate(pattern.signatures[order].tolist()):
         first, parents = len(links), 0
         for parent in sorted(related[depth]):
@@ -64,12 +65,6 @@ def plan_of(query: Query, clock: Clock | None, filtered: bool = False) -> Plan:
         wanted = order[depth], *asked[depth], len(related[depth])
         steps.append((*wanted, above[depth], first, len(links), signature, parents))
 
-    n_twins = 1
-    while not query.induced and n_twins < len(order):
-        last = len(order) - n_twins
-        if above[last] != last - 1 or related[last] != related[last - 1]:
-            break
-        n_twins += 1
     return read_only(
         Plan,
         np.array(steps, STEP),
@@ -77,8 +72,16 @@ def plan_of(query: Query, clock: Clock | None, filtered: bool = False) -> Plan:
         np.empty((0, 0), bool) if allowed is None else allowed,
         query.induced,
         query.plain,
-        n_twins,
+        1 if query.induced else _count_last_twins(related, above),
     )
+
+
+def _count_last_twins(related: list[dict[int, int]], above: list[int]) -> int:
+    """Depth 0 is never among several, since blocks share out its candidates."""
+    first = len(above) - 1
+    while first > 1 and above[first] == first - 1 and related[first] == related[first - 1]:
+        first -= 1
+    return len(above) - first
 
 
 def _halves(relation: int) -> int:

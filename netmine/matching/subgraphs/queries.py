@@ -21,7 +21,7 @@ _prepared: WeakKeyDictionary[Graph | GraphDatabase, dict[Any, Index]] = WeakKeyD
 
 
 class Query(NamedTuple):
-    index: Index
+    graphs: Index
     pattern: Index
     induced: bool
     plain: bool  # edges have neither direction nor labels
@@ -87,7 +87,10 @@ def _check_molecules(graph: Graph, atoms: bool, bonds: bool) -> None:
         (atoms and graph.n_nodes, graph.node_labels, "elements", "node"),
         (bonds and len(graph.indices), graph.edge_labels, "bond types", "edge"),
     ):
-        if wanted and (labels is None or labels.kind != "symbols"):
+        usable = labels is not None and labels.kind == "symbols"
+        if labels is not None and what == "edge":
+            usable = not fragments.BONDS.isdisjoint(labels.values)
+        if wanted and not usable:
             found = "none" if labels is None else some(labels.values, 4)
             raise InputError(
                 f"A SMILES fragment needs {needed} as {what} labels, but these graphs have "

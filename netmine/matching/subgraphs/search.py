@@ -29,7 +29,7 @@ class Task(NamedTuple):
 
 def occurrences(task: Task, client: Any = None) -> Array:
     """Return the number of occurrences in each graph or, if not counting, 0 or 1."""
-    index, pattern = task.query.index, task.query.pattern
+    index, pattern = task.query.graphs, task.query.pattern
     counts, members = np.zeros(len(index.offsets) - 1, np.int64), may_hold(index, pattern)
     if not len(members) or not len(pattern.masks):
         counts[members] = 1
@@ -50,7 +50,7 @@ def occurrences(task: Task, client: Any = None) -> Array:
 
 def mappings(query: Query, seconds: float, every_mapping: bool) -> Iterator[Array]:
     """Yield batches of mappings into a single graph, a row each. Only searching takes time."""
-    index, n_steps = query.index, len(query.pattern.masks)
+    index, n_steps = query.graphs, len(query.pattern.masks)
     if not n_steps:
         yield np.empty((1, 0), np.int32)
         return
@@ -75,7 +75,7 @@ def mappings(query: Query, seconds: float, every_mapping: bool) -> Iterator[Arra
 
 def _glance_block(data: tuple[Task, Plan], members: Array) -> Array:
     task, plan = data
-    index, members = task.query.index, frozen(members)
+    index, members = task.query.graphs, frozen(members)
     walk = new_walk(plan, index.sizes[0, members].max(), room=0 if task.counting else 1)
     counts, done = np.zeros(len(members), np.int64), 0
     while done < len(members):
@@ -86,8 +86,8 @@ def _glance_block(data: tuple[Task, Plan], members: Array) -> Array:
 
 def _search_graph(task: Task, position: int) -> int:
     # With hubs last, "a higher image" leaves few neighbours to try, as in listing triangles.
-    index = task.query.index.member(position, by_degree=task.counting)
-    query = task.query._replace(index=index)
+    index = task.query.graphs.member(position, by_degree=task.counting)
+    query = task.query._replace(graphs=index)
     if not task.counting:
         return int(next(mappings(query, task.seconds, every_mapping=False), None) is not None)
     clock = Clock(task.seconds)
