@@ -91,11 +91,10 @@ def _search_block(
     margins = table.partitions.margins(queries, rows)
     candidates = most_agreeing(table.planes, len(diagonal), margins, n_candidates)
     asking = arrays_of(queries.features[rows.start : rows.stop])
-    n_slots = 16 << int(np.diff(asking[0]).max()).bit_length()
+    n_slots = np.int64(16) << np.frexp(np.diff(asking[0]))[1]  # a power of 2, and mostly free
+    room = np.empty(n_slots.max(), np.int32), np.empty(n_slots.max())
     values = np.empty(candidates.shape)
-    _multiply(
-        *asking, *features, candidates, np.empty(n_slots, np.int32), np.empty(n_slots), values
-    )
+    _multiply(*asking, *features, candidates, n_slots, *room, values)
     asked = frozen(queries.diagonal[rows.start : rows.stop, None], np.float64)
     for line, itself, others in zip(values, asked, frozen(diagonal[candidates]), strict=True):
         _normalise(line[None], itself, others, tanimoto)
@@ -113,12 +112,14 @@ def _multiply(
     columns: Array,
     values: Array,
     candidates: Array,
-    keys: Array,
+    n_slots: Array,
+    all_keys: Array,
     amounts: Array,
     products: Array,
 ) -> None:
     """Take each query's dot products with its candidates, from a hash table of its features."""
     for query in range(len(candidates)):
+        keys = all_keys[: n_slots[query]]
         for slot in range(len(keys)):
             keys[slot], amounts[slot] = -1, 0
         for entry in range(query_offsets[query], query_offsets[query + 1]):
