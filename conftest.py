@@ -29,6 +29,11 @@ def data():
 
 
 @pytest.fixture(autouse=True)
+def no_downloads(monkeypatch):
+    monkeypatch.setenv("NETMINE_TU_URL", "file:///no-downloads")
+
+
+@pytest.fixture(autouse=True)
 def each_function_compiles_once():
     before = {function: len(function.overloads) for function in COMPILED}
     yield

@@ -39,7 +39,7 @@ def main():
 def section(suite, options):
     title, _, method = inspect.getdoc(suite).partition("\n\n")
     yield from [f"## {title.rstrip('.')}", "", method, "", *HEAD]
-    for name, function in vars(suite).items():
+    for name, function in list(vars(suite).items()):
         if name.startswith("bench_") and options.only in name:
             for row in function(options.data.resolve()):
                 met = "" if row.met is None else "yes" if row.met else "**no**"

@@ -47,3 +47,9 @@ def test_a_failed_download_leaves_nothing(mirror, tmp_path, name):
     with pytest.raises(nm.InputError, match="MUTAG"):
         nm.datasets.load(name)
     assert not list((tmp_path / "cache").glob("*"))
+
+
+def test_a_command_downloads_only_when_told(mirror, cli, tmp_path):
+    assert "tu:TOY" in cli("describe", "TOY").stderr
+    assert not (tmp_path / "cache").exists()
+    assert "188" in cli("describe", "tu:TOY").stdout

@@ -5,13 +5,14 @@ import re
 import warnings
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 from typer import Argument, Option
 
 import netmine as nm
 from netmine.cli.output import note
 
+_DOWNLOAD = "tu:"
 _ROLES = ("weight", "time", "node_label", "edge_label", "target")
 _ON_DATASETS = {"directed", "weight", "node_label", "edge_label", "target"}
 _SPELLINGS = {
@@ -27,7 +28,7 @@ _SPELLINGS = {
 
 @dataclass(frozen=True)
 class _Input:
-    data: Annotated[str, Argument(help="A file, a folder, or the name of a dataset.")]
+    data: Annotated[str, Argument(help="A file, a folder, a bundled dataset, or tu:NAME.")]
     format: Annotated[str | None, Option(help="File format, if the name does not tell.")] = None
     encoding: Annotated[str | None, Option(help="Text encoding.  [default: UTF-8]")] = None
     header: Annotated[
@@ -49,10 +50,12 @@ class _Input:
         source = self.data if source is None else source
         try:
             with warnings.catch_warnings(record=True) as caught:
-                if os.path.lexists(source) or not _may_be_dataset(source, wanted, options):
+                if os.path.lexists(source):
                     data = reader(source, **options)
+                elif names_a_dataset(source):
+                    data = _dataset(source.removeprefix(_DOWNLOAD), wanted, options)
                 else:
-                    data = _dataset(source, wanted, options)
+                    _refuse_missing(source)
         except nm.InputError as error:
             raise nm.InputError(in_command_words(str(error))) from None
         for text in (*data.notes, *(f"Warning: {warning.message}" for warning in caught)):
@@ -125,18 +128,21 @@ def in_command_words(message: str) -> str:
     return re.sub(rf"(?<!\S)({names})=(False|'|(?=[\s.,;]|$))", spelled, message)
 
 
-def _may_be_dataset(name: str, wanted: type | None, options: dict[str, Any]) -> bool:
-    """Keep a mistyped path from starting a download. Only databases are downloaded."""
-    if name.lower() in map(str.lower, nm.datasets.BUNDLED):
-        return True
+def names_a_dataset(word: str) -> bool:
+    """A download takes a prefix, so that a mistyped path is never sent anywhere."""
+    return word.startswith(_DOWNLOAD) or word.lower() in map(str.lower, nm.datasets.BUNDLED)
+
+
+def _refuse_missing(name: str) -> NoReturn:
     if not re.fullmatch(r"\w[\w-]*", name):
-        return False
+        raise nm.InputError("no such file or folder.", file=name)
     if similar := sorted(Path().glob(f"{name}.*")):
         raise nm.InputError(f"no such file or folder. Did you mean {similar[0]}?", file=name)
-    if wanted is nm.Graph:
-        bundled = ", ".join(other for other in nm.datasets.BUNDLED if other != "MUTAG")
-        raise nm.InputError(f"no such file or folder, and none of {bundled}.", file=name)
-    return options.keys() <= _ON_DATASETS
+    raise nm.InputError(
+        f"no such file or folder, and none of {', '.join(nm.datasets.BUNDLED)}. To download a "
+        f"dataset of the TU collection, write {_DOWNLOAD}{name}.",
+        file=name,
+    )
 
 
 def _dataset(name: str, wanted: type | None, options: dict[str, Any]) -> Any:

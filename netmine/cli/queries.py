@@ -5,18 +5,18 @@ import re
 from typing import Any
 
 import netmine as nm
-from netmine.cli.inputs import AnyInput
+from netmine.cli.inputs import AnyInput, names_a_dataset
 
 _SUFFIX = re.compile(r"\.(?!(?:Br|Cl|[bcnops])+$)[a-z]\w+$")  # a dot in SMILES joins fragments
 
 
 def names_a_source(text: str) -> bool:
-    """Tell whether a word is a bundled dataset or a file, even a mistyped one."""
-    return text in nm.datasets.BUNDLED or os.path.lexists(text) or bool(_SUFFIX.search(text))
+    """Tell whether a word is a dataset or a file, even a mistyped one."""
+    return names_a_dataset(text) or os.path.lexists(text) or bool(_SUFFIX.search(text))
 
 
 def is_smiles(text: str) -> bool:
-    """Tell SMILES also from a dataset that would be downloaded."""
+    """Tell SMILES also from the mistyped name of a folder."""
     if names_a_source(text):
         return False
     if not re.fullmatch(r"\w[\w-]*", text):
