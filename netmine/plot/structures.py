@@ -181,10 +181,10 @@ def _draw_edges(
                 *ends.mean(axis=0), style.literal(label), fontsize=0.7 * radius, color="#666666"
             )
     if lines:
-        segments, inks, widths, dashes = zip(*lines, strict=True)
+        segments, inks, widths, styles = zip(*lines, strict=True)
         ax.add_collection(
             LineCollection(
-                segments, colors=inks, linewidths=widths, linestyles=list(dashes), zorder=1
+                segments, colors=inks, linewidths=widths, linestyles=list(styles), zorder=1
             )
         )
 
