@@ -53,7 +53,8 @@ class CodeTable(NamedTuple):
         best = Heaps.above(np.full(n_queries, -np.inf), k)
         if not k:
             return Neighbors(*best)
-        cost = n_graphs / 2 + n_candidates * (300 + 3 * features.nnz / n_graphs)
+        coding = 30 * len(self.partitions.centre) + len(self.planes) * CHUNK / 2
+        cost = coding + n_candidates * (300 + 3 * features.nnz / n_graphs)
         blocks = cut(n_queries, cost, 2 * BLOCK_COST)
         data = self, arrays_of(features), _with_features(self.kernel, queries), n_candidates, own
         found = iter_blocks(

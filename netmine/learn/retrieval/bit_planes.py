@@ -133,8 +133,8 @@ def _at_least(counters: Array, word: int, least: int) -> np.uint64:
 
 
 @compiled(inline=True, allocates=False)
-def _count(counters: Array, word: int, lane: int) -> int:
-    count = 0
+def _count(counters: Array, word: int, lane: int) -> np.int64:
+    count = np.int64(0)
     for digit in range(_DIGITS):
         count |= (np.int64(counters[digit * _WORDS + word]) >> lane & 1) << digit
     return count

@@ -67,7 +67,7 @@ def _search_block(data: tuple[Gram, Array, int], block: Tile) -> list[tuple[rang
         checkpoint()
         values = gram.tile((rows, columns))
         if gram.symmetric and columns.start < rows.stop:
-            values[np.tri(*values.shape, rows.start - columns.start, bool)] = np.nan
+            values[np.tri(len(rows), len(columns), rows.start - columns.start, bool)] = np.nan
         heaps = found[0][1].part(range(rows.start - top, rows.stop - top))
         _take_rows(values, columns.start, *heaps)
         if gram.symmetric:
