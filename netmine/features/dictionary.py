@@ -1,7 +1,7 @@
 """Graphs as vectors over a dictionary of frequent subgraphs."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,7 @@ class FrequentSubgraphs(TransformerMixin, BaseEstimator):
         k: int = 500,
         method: str = "auto",
         counts: bool = False,
-        max_edges: int | str | None = "auto",
+        max_edges: int | Literal["auto"] | None = "auto",
         node_labels: bool = True,
         edge_labels: bool = True,
         max_patterns: int = MAX_PATTERNS,
@@ -75,7 +75,7 @@ class FrequentSubgraphs(TransformerMixin, BaseEstimator):
         targets = database.targets if y is None or not guided else checked_targets(y, len(database))
         if guided and (targets is None or pd.isna(targets).all()):
             raise InputError("Discriminative patterns need targets: pass y to fit.")
-        self.max_edges_: Any = _affordable(database) if self.max_edges == "auto" else self.max_edges
+        self.max_edges_ = _affordable(database) if self.max_edges == "auto" else self.max_edges
         shared = "node_labels", "edge_labels", "max_patterns", "n_jobs"
         options = {name: getattr(self, name) for name in shared}
         found = frequent_subgraphs(database, self.min_support, max_edges=self.max_edges_, **options)

@@ -41,7 +41,7 @@ def features(
         Path | None, Option("--output", "-o", help="A .npz, .csv, .tsv or .json file to write.")
     ] = None,
 ) -> None:
-    """Turn each graph into a row of descriptors, of subgraphs or of a kernel's features.
+    """Turn graphs into descriptors, subgraphs or kernel features.
 
     The default is descriptors. --kernel gives raw counts, unless --normalize is cosine. F.npz
     holds a sparse matrix and its columns' names, and F.rows.csv beside it says which input line

@@ -29,7 +29,7 @@ def mine(
     ] = False,
     jobs: Jobs = None,
 ) -> None:
-    """Find the frequent subgraphs of a database, the most frequent first.
+    """List the frequent subgraphs of a database.
 
     Fragments of molecules are written as SMILES. Other patterns are their nodes' labels, and then
     their edges between node numbers.
