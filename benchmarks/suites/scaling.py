@@ -139,8 +139,8 @@ def bench_two_workers(data):
         return nm.matching.edit_distances(small[:count], timeout=None, client=client).upper
 
     works = [
-        ("Labelled random walk", 1400, lambda n, c: walks.fit_transform(graphs[:n], client=c)),
-        ("Exact edit distances", 480, distances),
+        ("Labelled random walk", 1300, lambda n, c: walks.fit_transform(graphs[:n], client=c)),
+        ("Exact edit distances", 440, distances),
     ]
     runs = []
     with Cluster(0) as cluster:

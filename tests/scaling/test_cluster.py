@@ -243,8 +243,8 @@ def test_commands_print_the_same(cli, cluster, client, line, tmp_path, monkeypat
     words = line.split()
     with on_workers(client):
         remote = cli(*words, "--json", "--scheduler", cluster.address)
-    assert remote.exit_code == 0
-    assert remote.stdout == cli(*words, "--json").stdout
+        assert remote.exit_code == 0
+        assert remote.stdout == cli(*words, "--json").stdout
 
 
 def test_a_full_disk_on_a_worker_is_named_and_the_run_resumes(client, tmp_path, mutag):

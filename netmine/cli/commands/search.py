@@ -34,7 +34,7 @@ def search(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Find the graphs of a database that contain a pattern, or its occurrences in one network.
+    """Find a pattern in a database or a network, or similar graphs.
 
     In a fragment, an uncharged atom matches any charge and * any atom. Hydrogens and
     stereochemistry are ignored. In a network, all occurrences are counted and a few are shown;
