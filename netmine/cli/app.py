@@ -11,14 +11,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import netmine as nm
 from netmine.cli import commands
+from netmine.cli.inputs import AnyInput
 from netmine.cli.interrupt import exit_soon_after_interrupt
 from netmine.cli.output import note
+from netmine.cli.wording import in_command_words
+
+# The parameters of commands that name files.
+_READ = ("data", "nodes", "test", "other", "model", "pairs", "contains", "nearest")
+_WRITTEN = ("path", "out", "nodes_out", "save", "rejected")
 
 
 def main() -> None:
@@ -69,10 +76,13 @@ def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             flat += inspect.signature(groups[name]).parameters.values()
         else:
             flat.append(parameter)
+    reading = {field.name for field in dataclasses.fields(AnyInput)} - {"data", "target", "nodes"}
+    flat.sort(key=lambda parameter: parameter.name in reading)  # the help lists these last
 
     @wraps(command)
     def run(**options: Any) -> None:
-        with _reporting():
+        with _reporting(list(options)):
+            _protect_inputs(options)
             built = {
                 name: group(**{f.name: options.pop(f.name) for f in dataclasses.fields(group)})
                 for name, group in groups.items()
@@ -84,8 +94,17 @@ def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def _protect_inputs(options: dict[str, Any]) -> None:
+    """Refuse to write a result over a file that the command reads, or over another result."""
+    files = {name: Path(options[name]).resolve() for name in _READ + _WRITTEN if options.get(name)}
+    for name in files.keys() & _WRITTEN:
+        if list(files.values()).count(files[name]) > 1:
+            problem = "the command would replace a file that it also uses. Choose another name."
+            raise nm.InputError(problem, file=options[name])
+
+
 @contextmanager
-def _reporting() -> Iterator[None]:
+def _reporting(options: list[str]) -> Iterator[None]:
     """Send progress, warnings and errors to standard error."""
     from netmine.core.jit import on_first_compile
 
@@ -100,5 +119,5 @@ def _reporting() -> Iterator[None]:
         except BrokenPipeError:
             raise
         except (nm.InputError, OSError, MemoryError) as error:
-            note(f"Error: {str(error) or 'out of memory.'}")
+            note(f"Error: {in_command_words(str(error), options) or 'out of memory.'}")
             raise typer.Exit(2) from None

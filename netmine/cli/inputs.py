@@ -11,19 +11,11 @@ from typer import Argument, Option
 
 import netmine as nm
 from netmine.cli.output import note
+from netmine.cli.wording import in_command_words
 
 _DOWNLOAD = "tu:"
 _ROLES = ("weight", "time", "node_label", "edge_label", "target")
 _ON_DATASETS = {"directed", "weight", "node_label", "edge_label", "target"}
-_SPELLINGS = {
-    "header=True": "--header",
-    "header=False": "--no-header",
-    "directed=True": "--directed",
-    "directed=False": "--undirected",
-    "db.rejected has each with its reason": "--rejected FILE lists them with the reasons",
-    "read_database": "a command for databases, such as classify",
-    "read_graph": "a command for networks, such as describe",
-}
 
 
 @dataclass(frozen=True)
@@ -48,18 +40,15 @@ class _Input:
         rejected = options.pop("rejected", None) if source is None else None
         options = {k: v for k, v in options.items() if v is not None and k != "rejected"}
         source = self.data if source is None else source
-        try:
-            with warnings.catch_warnings(record=True) as caught:
-                if os.path.lexists(source):
-                    data = reader(source, **options)
-                elif names_a_dataset(source):
-                    data = _dataset(source.removeprefix(_DOWNLOAD), wanted, options)
-                else:
-                    _refuse_missing(source)
-        except nm.InputError as error:
-            raise nm.InputError(in_command_words(str(error))) from None
+        with warnings.catch_warnings(record=True) as caught:
+            if os.path.lexists(source):
+                data = reader(source, **options)
+            elif names_a_dataset(source):
+                data = _dataset(source.removeprefix(_DOWNLOAD), wanted, options)
+            else:
+                _refuse_missing(source)
         for text in (*data.notes, *(f"Warning: {warning.message}" for warning in caught)):
-            note(in_command_words(text))
+            note(in_command_words(text, vars(self)))
         if rejected is not None:
             if isinstance(data, nm.Graph):
                 raise nm.InputError("--rejected applies only to a database.", file=source)
@@ -111,23 +100,6 @@ class AnyInput(NetworkInput, DatabaseInput):
         return self._load(nm.io.read, source, None, **changes)
 
 
-def in_command_words(message: str) -> str:
-    """Spell the library's reading options as those of the command line.
-
-    >>> in_command_words("Pass header=False, weight=False or node_label=.")
-    'Pass --no-header, --weight none or --node-label.'
-    """
-    for library, command in _SPELLINGS.items():
-        message = message.replace(library, command)
-
-    def spelled(found: re.Match[str]) -> str:
-        value = {"False": " none", "'": " '"}.get(found[2], "")
-        return f"--{found[1].replace('_', '-')}{value}"
-
-    names = "|".join(field.name for field in fields(AnyInput)[1:])
-    return re.sub(rf"(?<!\S)({names})=(False|'|(?=[\s.,;]|$))", spelled, message)
-
-
 def names_a_dataset(word: str) -> bool:
     """A download takes a prefix, so that a mistyped path is never sent anywhere."""
     return word.startswith(_DOWNLOAD) or word.lower() in map(str.lower, nm.datasets.BUNDLED)
@@ -151,7 +123,7 @@ def _dataset(name: str, wanted: type | None, options: dict[str, Any]) -> Any:
     data = nm.datasets.load(name)
     if wanted is not None and not isinstance(data, wanted):
         needed = "one network" if wanted is nm.Graph else "a database of graphs"
-        raise nm.InputError(f"this command needs {needed}.", file=name)
+        raise nm.InputError(f"this command needs {needed}. See netmine --help.", file=name)
     target = options.pop("target", None)
     if isinstance(data, nm.Graph):
         if target:

@@ -20,8 +20,8 @@ from netmine.core import Graph, GraphLike, InputError, as_graph
 from netmine.core.arrays import Array
 from netmine.core.errors import check_choice, check_integer
 from netmine.core.runner import run_blocks
+from netmine.core.seeds import generator_of
 from netmine.learn import calibration
-from netmine.partition.inputs import generator_of
 
 METHODS: dict[str, NodeClassifier] = {
     "ica": ICA(),

@@ -12,9 +12,9 @@ from netmine.core.arrays import Array, owners
 from netmine.core.errors import check_choice, check_integer
 from netmine.core.labels import Labels
 from netmine.core.runner import cut
+from netmine.core.seeds import generator_of
 from netmine.kernels import GraphKernel, OptimalAssignment
 from netmine.learn import GraphClassifier
-from netmine.partition.inputs import generator_of
 
 _CENTRE, _UNMARKED = -2, -1
 _MOST_EXAMPLES = 3000  # known nodes; more are sampled

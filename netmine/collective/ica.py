@@ -17,8 +17,8 @@ from netmine.collective.network import Network, shares_of
 from netmine.core import Graph
 from netmine.core.arrays import Array
 from netmine.core.errors import check_choice, check_integer, check_number
+from netmine.core.seeds import generator_of
 from netmine.metrics import pagerank
-from netmine.partition.inputs import generator_of
 
 _TEXTBOOK = {"relabel": rounds.relabel, "commit": rounds.commit}
 

@@ -15,9 +15,9 @@ from netmine.collective.propagation import as_probabilities, check_solver
 from netmine.core import Graph
 from netmine.core.arrays import Array
 from netmine.core.errors import check_choice, check_integer, check_number
+from netmine.core.seeds import generator_of
 from netmine.core.spreading import Operator, geometric_sum
 from netmine.partition.eigen import leading_eigenvectors, unit_rows
-from netmine.partition.inputs import generator_of
 
 _EMBEDDING_TOL = 1e-3  # a classifier needs the space that the vectors span, and not each one
 

@@ -158,7 +158,8 @@ def checked_targets(targets: Any, n_graphs: int) -> Array:
     """Return a copy of one target a graph: numbers, or else objects."""
     if np.ndim(targets) != 1 or len(targets) != n_graphs:
         raise InputError(
-            f"There are {n_graphs:,} graphs, but targets of shape {np.shape(targets)}."
+            f"There are {n_graphs:,} graphs, but targets of shape {np.shape(targets)}. "
+            "Rows that a reader rejects have no graph: its target= keeps the two aligned."
         )
     return np.array(pd.Series(targets).infer_objects().to_numpy())
 

@@ -186,6 +186,7 @@ class Graph:
 
     def positions(self, ids: Iterable[Any]) -> Array:
         """Return the positions of the nodes with these ids."""
+        ids = [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else ids
         wanted = pd.Index(ids if hasattr(ids, "shape") else list(ids), tupleize_cols=False)
         positions = self.node_ids.get_indexer(wanted)
         if (positions < 0).any():

@@ -59,7 +59,7 @@ class Gram:
             shared = np.arange(max(rows.start, columns.start), min(rows.stop, columns.stop))
             values[shared - rows.start, shared - columns.start] = self.row_diagonal[shared]
         if self.normalize:
-            _normalise(
+            normalise_tile(
                 values,
                 frozen(self.row_diagonal[rows.start : rows.stop], np.float64),
                 frozen(self.column_diagonal[columns.start : columns.stop], np.float64),
@@ -142,7 +142,9 @@ def _mirror_square(values: Array) -> None:
 
 
 @compiled(allocates=False)
-def _normalise(values: Array, row_diagonal: Array, column_diagonal: Array, tanimoto: bool) -> None:
+def normalise_tile(
+    values: Array, row_diagonal: Array, column_diagonal: Array, tanimoto: bool
+) -> None:
     # Where a diagonal is 0 so is the value, and the floor makes that quotient 0.
     floor = 1e-300
     for row in range(len(row_diagonal)):

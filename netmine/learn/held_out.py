@@ -7,7 +7,7 @@ import joblib
 import numpy as np
 from sklearn.base import clone, is_classifier
 
-from netmine.core import GraphDatabase, as_database
+from netmine.core import GraphDatabase
 from netmine.core.arrays import Array
 from netmine.core.progress import tracked
 from netmine.core.runner import one_blas_thread, run_blocks
@@ -72,7 +72,7 @@ def _on_one_kernel(
 
     def refit(split: Split) -> list[Array]:
         train, test = split
-        design = Design.of(kernel, solver, as_database(database[train], targets[train]))
+        design = Design.of(kernel, solver, database[train])
         unknown = rows_of(design.kernel, solver, database[test])
         with one_blas_thread():
             return [model._solve(design.matrix, encoded[train]).scores(unknown) for model in models]

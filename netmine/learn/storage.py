@@ -169,8 +169,6 @@ def _graph_arrays(database: GraphDatabase, kernel: Any) -> tuple[dict[str, Any],
         arrays |= {"feature_values": entries.data, "feature_places": np.array(entries.coords)}
     elif features is not None:
         arrays["features"] = features
-    if not kernel.pair_independent:  # it may have learned from them
-        about["targets"] = _encode(database.targets)
     return arrays, about
 
 
@@ -200,5 +198,4 @@ def _database(header: dict[str, Any], arrays: dict[str, Array]) -> GraphDatabase
     graph_of = owners(offsets)
     if (graph_of[graph.arc_sources()] != graph_of[graph.indices]).any():
         raise ValueError("an edge joins two graphs")
-    targets = _decode(about.get("targets"))
-    return GraphDatabase(graph=graph, offsets=offsets, targets=targets, reading=header["reading"])
+    return GraphDatabase(graph=graph, offsets=offsets, reading=header["reading"])

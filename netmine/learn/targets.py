@@ -14,7 +14,7 @@ def with_targets(graphs: DatabaseLike, y: Any = None) -> tuple[GraphDatabase, Ar
     """Return the graphs that have a target, those targets, and the graphs' positions."""
     database = as_database(graphs, y)
     if database.targets is None:
-        columns = database.table.columns.drop(["line", "smiles"], errors="ignore")
+        columns = database.table.columns.drop(["line", "name", "smiles"], errors="ignore")
         raise InputError(
             f"The graphs have no targets. Name one of these columns with target= (--target): "
             f"{some(columns, 30)}."

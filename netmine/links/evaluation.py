@@ -10,12 +10,12 @@ import pandas as pd
 from netmine.core import Graph, GraphLike, InputError, as_graph
 from netmine.core.arrays import Array
 from netmine.core.errors import check_choice, check_integer, check_number
+from netmine.core.seeds import generator_of
 from netmine.links.measures import METHODS, Settings
 from netmine.links.network import Network, are_joined
 from netmine.links.predicting import best_of
 from netmine.links.ranking import Measure
 from netmine.links.splits import Split, open_pairs, split_at_random, split_by_time
-from netmine.partition.inputs import generator_of
 
 _N_PAIRS, _N_NODES = 10_000, 2_000  # the sizes of the samples
 

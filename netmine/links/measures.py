@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 from netmine.core import Graph, InputError
 from netmine.core.errors import check_choice, check_number
 from netmine.core.runner import count_threads
+from netmine.core.seeds import generator_of
 from netmine.links import neighbours, walks
 from netmine.links.attachment import PreferentialAttachment
 from netmine.links.learned import learned
 from netmine.links.network import Network
 from netmine.links.ranking import Measure
 from netmine.metrics.inputs import strengths
-from netmine.partition.inputs import generator_of
 
 _COUNTING: dict[str, Any] = {
     "common_neighbors": neighbours.common_neighbors,

@@ -11,9 +11,10 @@ from netmine.core.errors import check_integer
 from netmine.core.graph import Graph
 from netmine.core.jit import compiled
 from netmine.core.runner import cut, iter_blocks
+from netmine.core.seeds import generator_of
 from netmine.core.traversal import component_labels
 from netmine.metrics.brandes import Problem, dependencies
-from netmine.metrics.inputs import generator, lengths_of
+from netmine.metrics.inputs import lengths_of
 from netmine.metrics.layout import lay_out
 
 _BLOCK_COST = 5e7
@@ -64,7 +65,7 @@ def sampled_betweenness(
     >>> sampled_betweenness(Graph.from_edges([(0, 1), (1, 2)]), n_samples=3).loc[1].to_dict()
     {'betweenness': 1.0, 'error': 0.0}
     """
-    graph, rng = as_graph(graph), generator(random_state)
+    graph, rng = as_graph(graph), generator_of(random_state)
     n_samples = check_integer("n_samples", n_samples, 2)
     core = _fold_trees(graph, lengths_of(graph, length))
     population = int(core.sizes.sum())

@@ -9,8 +9,9 @@ from netmine.core.arrays import Array
 from netmine.core.convert import GraphLike, as_graph
 from netmine.core.errors import check_integer
 from netmine.core.graph import Graph
+from netmine.core.seeds import generator_of
 from netmine.metrics.extent import diameter_bounds
-from netmine.metrics.inputs import generator, lengths_of
+from netmine.metrics.inputs import lengths_of
 from netmine.metrics.result import Result
 from netmine.metrics.sweep import Sweep, sweep
 
@@ -98,7 +99,7 @@ def path_lengths(
     >>> paths.average, paths.diameter, paths.connected_share, paths.histogram.to_dict()
     (1.25, 2, 0.4, {1: 3, 2: 1})
     """
-    graph, rng = as_graph(graph), generator(random_state)
+    graph, rng = as_graph(graph), generator_of(random_state)
     n, lengths = graph.n_nodes, lengths_of(graph, length)
     n_sources = n if n_samples is None else min(check_integer("n_samples", n_samples, 2), n)
     sources = None if n_sources == n else rng.choice(n, n_sources, replace=False)

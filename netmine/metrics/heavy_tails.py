@@ -12,8 +12,8 @@ from netmine.core.build import checked_numbers
 from netmine.core.convert import is_one_graph
 from netmine.core.errors import InputError, check_integer
 from netmine.core.runner import cut, run_blocks
+from netmine.core.seeds import generator_of
 from netmine.metrics.degree import degrees
-from netmine.metrics.inputs import generator
 from netmine.metrics.result import Result
 from netmine.metrics.tail_fit import best_tail, log_mass, survival
 
@@ -59,7 +59,7 @@ def power_law(
     >>> round(fit.alpha, 1), fit.x_min
     (3.5, 1)
     """
-    sample, rng = _whole_numbers(graph, direction), generator(random_state)
+    sample, rng = _whole_numbers(graph, direction), generator_of(random_state)
     n_samples = check_integer("n_samples", n_samples)
     lowest = 1 if x_min is None else check_integer("x_min", x_min, 1)
     values, counts = np.unique(sample[sample >= lowest], return_counts=True)

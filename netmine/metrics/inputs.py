@@ -1,7 +1,5 @@
 """Check what the measures are given: strengths, lengths, seeds and tolerances."""
 
-import numpy as np
-
 from netmine.core.arrays import Array
 from netmine.core.errors import InputError, check_integer, check_number
 from netmine.core.graph import Graph
@@ -41,11 +39,6 @@ def lengths_of(graph: Graph, length: str | None) -> Array | None:
     if len(lengths) and not 1e-200 < lengths.min() <= lengths.max() < 1e200:
         raise InputError(f"Lengths must lie between 1e-200 and 1e200. Rescale {length!r}.")
     return lengths
-
-
-def generator(random_state: int | None) -> np.random.Generator:
-    seed = None if random_state is None else check_integer("random_state", random_state)
-    return np.random.default_rng(seed)
 
 
 def check_stopping(tol: float, max_iter: int) -> tuple[float, int]:

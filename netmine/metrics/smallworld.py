@@ -7,10 +7,10 @@ import numpy as np
 from netmine.core.convert import GraphLike, as_graph
 from netmine.core.errors import InputError
 from netmine.core.graph import Graph
+from netmine.core.seeds import generator_of
 from netmine.metrics.budget import affordable_samples
 from netmine.metrics.closure import transitivity
 from netmine.metrics.distances import PathLengths, path_lengths
-from netmine.metrics.inputs import generator
 from netmine.metrics.result import Result
 
 _SECONDS = 20
@@ -61,7 +61,7 @@ def against_random(
 ) -> SmallWorld:
     n = simple.n_nodes
     density = len(simple.indices) / (n * (n - 1))  # also the transitivity to expect
-    length, length_error = _random_path_length(n, density, generator(random_state))
+    length, length_error = _random_path_length(n, density, generator_of(random_state))
     sigma = (closed / density) / (paths.average / length)
     error = sigma * float(np.hypot(length_error / length, paths.error / paths.average))
     return SmallWorld(sigma, error, closed, density, paths.average, length)

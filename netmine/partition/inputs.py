@@ -88,13 +88,6 @@ def check_count(name: str, value: Any, graph: Graph) -> int:
     return value
 
 
-def generator_of(random_state: Any) -> np.random.Generator:
-    """Seed a generator with a whole number, or afresh with None."""
-    if random_state is not None and not isinstance(random_state, np.random.Generator):
-        random_state = check_integer("random_state", random_state)
-    return np.random.default_rng(random_state)
-
-
 def by_position(ids: pd.Index, values: Any, name: str) -> pd.Series:
     """Line up a Series or mapping by id, or a sequence by position. Absent ids get NaN."""
     lined_up = _lined_up(ids, values, name)

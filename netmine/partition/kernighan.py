@@ -10,7 +10,8 @@ from netmine.core import Graph, GraphLike, InputError
 from netmine.core.arrays import Array
 from netmine.core.errors import check_integer
 from netmine.core.runner import cut, iter_blocks
-from netmine.partition.inputs import generator_of, node_values, ties_of
+from netmine.core.seeds import generator_of
+from netmine.partition.inputs import node_values, ties_of
 from netmine.partition.level import Level, finest_level
 from netmine.partition.moves import Pairs, Patience, new_blocks, new_workspace, search
 from netmine.partition.result import Partition, cut_of, partition_of

@@ -10,10 +10,11 @@ from netmine.core.build import checked_numbers
 from netmine.core.errors import check_choice, check_number
 from netmine.core.memory import fits_in_memory, require_memory
 from netmine.core.runner import count_threads, run_blocks
+from netmine.core.seeds import generator_of
 from netmine.partition.balance import balance_of, fill_empty, packed
 from netmine.partition.coarsen import has_hubs
 from netmine.partition.cycle import Effort, Run, Task
-from netmine.partition.inputs import check_count, generator_of, node_values, ties_of
+from netmine.partition.inputs import check_count, node_values, ties_of
 from netmine.partition.level import finest_level
 from netmine.partition.moves import Patience
 from netmine.partition.result import Partition, cut_of, partition_of

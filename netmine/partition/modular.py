@@ -7,7 +7,8 @@ import numpy as np
 
 from netmine.core import GraphLike
 from netmine.core.errors import check_integer, check_number
-from netmine.partition.inputs import generator_of, ties_of
+from netmine.core.seeds import generator_of
+from netmine.partition.inputs import ties_of
 from netmine.partition.result import Partition, largest_first, partition_of
 
 _igraph_generator = threading.Lock()  # igraph has one random generator for the whole process

@@ -11,9 +11,10 @@ from netmine.core import Graph, GraphLike, InputError
 from netmine.core.arrays import Array
 from netmine.core.errors import check_choice, check_integer
 from netmine.core.runner import one_blas_thread
+from netmine.core.seeds import generator_of
 from netmine.core.traversal import component_labels
 from netmine.partition.eigen import REGULARIZATION, degree_scale, leading_eigenvectors, unit_rows
-from netmine.partition.inputs import check_count, degrees_of, generator_of, ties_of
+from netmine.partition.inputs import check_count, degrees_of, ties_of
 from netmine.partition.result import Partition, largest_first, partition_of
 
 _REGULARIZATIONS = {"regularized": REGULARIZATION, "ng-jordan-weiss": 0.0, "shi-malik": 0.0}

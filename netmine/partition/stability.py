@@ -9,7 +9,8 @@ import numpy as np
 from netmine.core import GraphLike, InputError
 from netmine.core.errors import check_choice, check_integer
 from netmine.core.progress import tracked
-from netmine.partition.inputs import generator_of, ties_of
+from netmine.core.seeds import generator_of
+from netmine.partition.inputs import ties_of
 from netmine.partition.modular import leiden
 from netmine.partition.result import Agreement, Partition
 from netmine.partition.spectrum import spectral

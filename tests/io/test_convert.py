@@ -7,7 +7,7 @@ from tests.io.helpers import edges
 
 
 @pytest.fixture(autouse=True)
-def only_bundled_datasets(monkeypatch, tmp_path):
+def in_a_scratch_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 

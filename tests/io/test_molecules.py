@@ -131,7 +131,7 @@ def test_targets(file):
     assert plain(nm.read_database(path, "p").targets)[:3] == [0.5, None, 2]
     assert plain(nm.read_database(path, "kind").targets)[:3] == ["a", None, "b"]
     db = nm.read_database(path)
-    assert db.targets is None and noted(db, "target= picks one of 'p', 'kind', 'ic50'")
+    assert db.targets is None
     with pytest.raises(nm.InputError, match="line 7: the target '>10' is not a number"):
         nm.read_database(path, "ic50")
     with pytest.raises(nm.InputError, match="Present: 'smiles', 'p'"):

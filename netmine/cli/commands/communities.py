@@ -1,5 +1,3 @@
-"""netmine communities"""
-
 from typing import Annotated, Any
 
 from typer import Option

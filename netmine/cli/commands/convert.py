@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import netmine as nm
-from netmine.cli.inputs import AnyInput, in_command_words
+from netmine.cli.inputs import AnyInput
 from netmine.cli.output import JsonFlag, Output, check_folder, note
 
 
@@ -49,6 +49,4 @@ def convert(
 
 
 def _in_own_words(message: object) -> str:
-    return in_command_words(
-        str(message).replace("nodes=", "--nodes-out").replace("format=", "--to")
-    )
+    return str(message).replace("nodes=", "--nodes-out").replace("format=", "--to")

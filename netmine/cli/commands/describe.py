@@ -1,5 +1,3 @@
-"""netmine describe"""
-
 from typing import Annotated
 
 from typer import Option

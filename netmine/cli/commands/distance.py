@@ -37,7 +37,7 @@ def distance(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Measure the edit distance between graphs, or the distance by their largest common subgraph.
+    """Measure distances between graphs, by edits or common subgraph.
 
     DATA and OTHER are files, datasets or SMILES. Two graphs give the edit path or the mapping,
     and databases a row for each pair. Where time runs out, lower and upper bounds differ.

@@ -46,7 +46,7 @@ def kernel(
         checked_path(path)
     chosen = choice.build(nm.kernels.WeisfeilerLehman(), dtype=dtype, n_jobs=jobs)
     train = data.load()
-    rows = train if test is None else data.load(test, target=None)
+    rows = train if test is None else data.load(test, target=False if data.target else None)
     summary = {"kernel": type(chosen).__name__, "shape": [len(rows), len(train)], "dtype": dtype}
     if path is None:
         corner = chosen.fit(train).transform(rows[:_PREVIEW])[:, :_PREVIEW]
@@ -58,14 +58,16 @@ def kernel(
     )
     if written.n_reused:
         note(f"An earlier run had done {written.n_reused:,} of the {written.n_blocks:,} blocks.")
-    _write_key(rows, path, "row")
+    _write_key(rows, path, "row", data.target)
     if test is not None:
-        _write_key(train, path, "column")
+        _write_key(train, path, "column", data.target)
     Output(as_json).show(summary | {"output": str(path)})
 
 
-def _write_key(database: Any, matrix: Path, axis: str) -> None:
+def _write_key(database: Any, matrix: Path, axis: str, target: str | None) -> None:
     key = database.table.filter(["line", "name", "smiles"])
     if database.targets is not None:
         key["target"] = database.targets
+    elif target in database.table:  # test graphs need not have one
+        key["target"] = database.table[target]
     nm.io.write_table(key.reset_index(names=axis), matrix.with_suffix(f".{axis}s.csv"))

@@ -1,5 +1,3 @@
-"""netmine label"""
-
 from typing import Annotated
 
 from typer import Option
@@ -31,7 +29,7 @@ def label(
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
-    """Predict the unknown classes of a network's nodes, by the method that tests best."""
+    """Predict nodes' classes by the method that tests best."""
     from netmine.core.errors import some
 
     graph = data.load()
@@ -49,6 +47,8 @@ def label(
         predictions, used, scores = result.predictions, result.columns, result.scores.reset_index()
         scores.insert(3, "baseline", result.baseline)
         summary = {"method": result.best}
+        if scores["accuracy"][0] <= result.baseline + scores["error"][0]:
+            note("No method is clearly more accurate than guessing the commonest class.")
     else:
         summary = {"method": (method or "ica").lower()}
         model = nm.collective.named(summary["method"], **options).fit(graph, column)

@@ -1,5 +1,3 @@
-"""netmine links"""
-
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,7 +36,7 @@ def links(
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
-    """Suggest a network's missing links, score given pairs, or test the methods."""
+    """Suggest missing links, score pairs, or test the methods."""
     testing = {name: v for name, v in (("holdout", holdout), ("split", split)) if v is not None}
     if bool(node) + bool(pairs) + evaluate > 1:
         raise nm.InputError("Give only one of --node, --pairs and --evaluate.")

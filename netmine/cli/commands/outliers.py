@@ -16,7 +16,7 @@ def outliers(
     method: Annotated[
         str | None, Option(help="isolation or neighbors.  [default: isolation, given a kernel]")
     ] = None,
-    k: Annotated[int, Option("-k", help="For neighbors: how many.")] = 10,
+    neighbors: Annotated[int, Option(help="For that method: how many.")] = 10,
     by: Annotated[
         str | None,
         Option(help="In one network, compare each ego (default), community or snapshot."),
@@ -26,11 +26,11 @@ def outliers(
         str | None, Option(help="The node column of communities.  [default: Leiden's]")
     ] = None,
     snapshots: Annotated[int, Option(help="The number of periods.")] = 50,
-    top: Annotated[int, Option(min=0, help="Rows to show; -o writes all.")] = 10,
+    top: Annotated[int, Option("-k", "--top", min=0, help="Rows to show; -o writes all.")] = 10,
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
-    """Find the unusual graphs of a database, or the unusual parts of one network.
+    """Find unusual graphs, or unusual parts of a network.
 
     A score is in standard deviations above the mean. Unless --normalize is given, it is the
     higher of those under the raw and the normalised kernel: by default optimal assignment with
@@ -41,7 +41,7 @@ def outliers(
     if "kernel" in options and comparison.normalize is None:
         options["kernel"] = detector.both_forms(options["kernel"])
     method = method or ("isolation" if "kernel" in options else "neighbors")
-    options |= {"method": method, "k": k, "random_state": seed, "n_jobs": jobs}
+    options |= {"method": method, "k": neighbors, "random_state": seed, "n_jobs": jobs}
     source = data.load()
     if isinstance(source, nm.Graph):
         by = by or ("ego" if groups is None else "community")

@@ -1,5 +1,3 @@
-"""netmine partition"""
-
 from typing import Annotated, Any
 
 from typer import Option
@@ -44,7 +42,7 @@ def partition(
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
-    """Split a network into equal blocks with a small cut, or find its minimum cut."""
+    """Split a network into equal blocks, or at its minimum cut."""
     method = (method or ("min-cut" if between else "multilevel")).lower().replace("_", "-")
     given = {
         "--imbalance": imbalance,

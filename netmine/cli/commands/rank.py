@@ -1,11 +1,10 @@
-"""netmine rank"""
-
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 import netmine as nm
 from netmine.cli.inputs import NetworkInput
+from netmine.cli.nodes import display_names, typed_ids
 from netmine.cli.options import Jobs, Scheduler, Seed
 from netmine.cli.output import Output
 
@@ -45,17 +44,11 @@ def rank(
         k,
         weighted=not unweighted,
         length=length,
-        personalization=_ids(graph, personalize) if personalize else None,
+        personalization=typed_ids(graph, personalize) if personalize else None,
         n_samples=samples,
         random_state=seed,
         n_jobs=jobs,
         client=scheduler,
     )
-    names = graph.nodes.filter(regex="^(?i:label|name)$").iloc[:, :1]
+    names = display_names(graph)
     output.show({}, names.loc[table.index].join(table).reset_index(names="node"), key="nodes")
-
-
-def _ids(graph: Any, typed: list[str]) -> list[Any]:
-    """Find the ids that are written so, which may be numbers."""
-    written = {str(node): node for node in graph.node_ids}
-    return [written.get(text, text) for text in typed]

@@ -20,7 +20,7 @@ def report(
     jobs: Jobs = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write one HTML page on a network or a database, which works offline."""
+    """Write one offline HTML page on a network or a database."""
     name = Path(data.data).resolve().name
     path = path or Path(f"{name.partition('.')[0]}-report.html")
     check_folder(path)

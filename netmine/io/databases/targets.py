@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 
 from netmine.core.arrays import Array
-from netmine.core.errors import some
 from netmine.io.options import Role
 from netmine.io.tables import values
 from netmine.io.tables.cells import Texts
-from netmine.io.tables.table import Table, key
+from netmine.io.tables.table import Table
 
 _USUAL = ("target", "class", "label", "y")
-_DESCRIPTIVE = ("line", "name", "smiles", "smilescolumn", "file")
 
 
 def targets_of(
@@ -22,9 +20,7 @@ def targets_of(
     """Return the column asked for, or one whose name says that it is the target, and notes."""
     name = table.choose(asked, "target", _USUAL)
     if name is None:
-        others = [name for name in table.columns if key(name) not in _DESCRIPTIVE]
-        note = f"No target is chosen; target= picks one of {some(others)}."
-        return None, [note] if others and asked is None else []
+        return None, []
     notes = [] if isinstance(asked, str) else [f"The target is the column {name!r}."]
     rows, column = np.arange(table.n_rows)[kept], table.columns[name]
     if isinstance(column, Texts):

@@ -69,6 +69,11 @@ def _end_columns(table: Table, options: Options) -> tuple[str, str]:
         first, second = (table.find([name]) for name in pair)
         if first and second:
             return first, second
+    if table.find(["smiles"]):
+        message = (
+            "this is a table of molecules. Use read_database, or name columns with endpoints=."
+        )
+        raise table.error(message, None)
     roles = {"weight", *_TIMES, *map(key, options.column_names())}
     names = [name for name in table.columns if key(name) not in roles]
     if table.named and len(names) > 2 and key(names[0]) in ("column1", "unnamed0", "id", "edgeid"):

@@ -23,15 +23,23 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     it is whole. Text that a spreadsheet would run as a formula gets a leading apostrophe, which
     netmine's readers remove.
     """
+    check_table_name(path)
     content = compressed(table_text(table, path).encode(errors="replace"), path)
     with replacing(path) as temporary:
         temporary.write_bytes(content)
 
 
+def check_table_name(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that promises another format."""
+    suffix = Path(uncompressed_name(path)).suffix.lower()
+    if suffix not in ("", ".csv", ".tsv", ".tab", ".txt"):
+        raise InputError(f"a table cannot be written as {suffix}. Use .csv or .tsv.", file=path)
+
+
 def table_text(table: pd.DataFrame, path: str | os.PathLike[str]) -> str:
     suffix = Path(uncompressed_name(path)).suffix.lower()
     if suffix in (*WORKBOOKS, ".json", ".npy", ".npz", ".parquet", ".zip"):
-        raise InputError(f"a table cannot be written as {suffix}. Use .csv or .tsv.", file=path)
+        check_table_name(path)
     safe = table.copy(deep=False)
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind == "O":

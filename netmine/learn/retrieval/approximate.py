@@ -11,7 +11,7 @@ from netmine.core.memory import require_memory
 from netmine.core.runner import BLOCK_COST, checkpoint, cut, iter_blocks, run_blocks
 from netmine.kernels import GraphKernel
 from netmine.kernels.base import Embedding
-from netmine.kernels.gram import _normalise
+from netmine.kernels.gram import normalise_tile
 from netmine.learn.retrieval.bit_planes import CHUNK, most_agreeing, planes_of
 from netmine.learn.retrieval.codes import Partitions, arrays_of
 from netmine.learn.retrieval.heaps import Heaps, Neighbors
@@ -98,7 +98,7 @@ def _search_block(
     _multiply(*asking, *features, candidates, n_slots, *room, values)
     asked = frozen(queries.diagonal[rows.start : rows.stop, None], np.float64)
     for line, itself, others in zip(values, asked, frozen(diagonal[candidates]), strict=True):
-        _normalise(line[None], itself, others, tanimoto)
+        normalise_tile(line[None], itself, others, tanimoto)
     if own:
         values[candidates == np.array(rows)[:, None]] = -np.inf
     return candidates, values
