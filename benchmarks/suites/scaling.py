@@ -29,7 +29,6 @@ from netmine.kernels import RandomWalk, WeisfeilerLehman, open_gram, write_gram
 
 MILLION = "import sys, benchmarks.suites.scaling as suite; suite.many_molecules(*sys.argv[1:])"
 CHUNK = 2048
-__warningregistry__ = {}  # or a warning would add it while this module's names are being listed
 
 
 @cache

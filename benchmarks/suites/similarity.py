@@ -21,7 +21,6 @@ from netmine.core.arrays import group_by, owners
 from netmine.core.ego import subgraphs
 from netmine.learn import NeighborIndex, retrieval_scores
 
-
 UNUSUAL = {"AIDS": 0.95, "BZR": 0.70, "COX2": 0.60} | dict.fromkeys(
     ["MUTAG", "PTC_MR", "NCI1", "PROTEINS", "ENZYMES", "DD", "IMDB-BINARY"]
 )

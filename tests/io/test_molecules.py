@@ -6,7 +6,7 @@ import pytest
 from rdkit import Chem
 
 import netmine as nm
-from tests.io.helpers import noted, plain, structure
+from tests.io.helpers import plain, structure
 
 ODD = [
     *(
