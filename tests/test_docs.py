@@ -19,7 +19,7 @@ PAGES = {
     for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 }
 OPTION = r"(?<![\w-])(?:--[a-z][\w-]*|-[a-z]\b)"
-OF_OTHER_PROGRAMS = {"--dashboard-address", "--host", "--suite", "--write"}
+OF_OTHER_PROGRAMS = {"--dashboard-address", "--host", "--no-deps", "--suite", "--write"}
 
 
 @pytest.fixture(scope="module")

@@ -74,3 +74,9 @@ def test_graph_features(run):
     assert found["accuracy"] > (molecules.targets == 1).mean()
     assert found["clusters"].max() >= 1
     assert found["oddness"].dropna().shape == (len(molecules), 3)
+
+
+def test_readme_picture(run):
+    found = run("readme_picture")
+    assert found["model"].predict([found["first"]]) == [1]
+    assert (found["folder"] / "picture.png").stat().st_size
