@@ -4,8 +4,9 @@ Mining starts from the file for `fast-gspan` and for netmine alike, and the supp
 `wwl` is timed on every third graph and scaled by pairs, and `ikpykit` on every tenth and scaled by
 graphs; only `wwl`'s values are compared. Accuracy is nested: 10 random folds, each choosing the
 number of cells (16 or 64) and C (1, 5 or 25) in 5 inner folds, with the kernel refitted in every
-fold. The model is `IsolationGraphKernel(n_iter=0, n_partitions=50, normalize="tanimoto")` without
-class weights; that recipe was settled on these two datasets.
+fold. The model is `IsolationGraphKernel(n_iter=0, normalize="tanimoto")` without class
+weights. That recipe was settled on these two datasets, and other folds move a figure by about
+half a point.
 """
 
 import contextlib
@@ -92,7 +93,7 @@ def bench_isolation(data):
 
 
 def bench_accuracy(data):
-    kernel = nm.kernels.IsolationGraphKernel(n_iter=0, n_partitions=50, normalize="tanimoto")
+    kernel = nm.kernels.IsolationGraphKernel(n_iter=0, normalize="tanimoto")
     model = nm.learn.GraphClassifier(kernel, class_weight=None)
     grid = {"kernel__n_cells": [16, 64], "C": [1, 5, 25]}
     for name, target, published in (("ENZYMES", 0.75, 0.733), ("PROTEINS", 0.78, 0.779)):
