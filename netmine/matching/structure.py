@@ -41,11 +41,10 @@ class Structure(NamedTuple):
 
     def reordered(self, order: Array) -> "Structure":
         """Return the subgraph whose node i is this graph's node `order[i]`."""
-        matrix = sparse.csr_array((self.relations, self.indices, self.indptr), self.shape())
-        return from_matrix(matrix[order][:, order], self.nodes[order])
-
-    def shape(self) -> tuple[int, int]:
-        return len(self.nodes), len(self.nodes)
+        shape = len(self.nodes), len(self.nodes)
+        matrix = sparse.csr_array((self.relations, self.indices, self.indptr), shape)
+        # Each conversion sorts in linear time.
+        return from_matrix(matrix[order].tocsc()[:, order].tocsr(), self.nodes[order])
 
     def neighbours(self) -> list[dict[int, int]]:
         """Return, for each node, its relation to each neighbour."""

@@ -19,7 +19,7 @@ from netmine.matching.subgraphs.index import Index
 from netmine.matching.subgraphs.plan import DEEP, Plan
 
 EVERY_DEPTH = np.uint64(2**64 - 1)
-_PATIENCE = 1 << 18  # steps that cost about as much as planning anew for one graph
+_PATIENCE = 1 << 17  # steps that cost about as much as planning anew for one graph
 _MOST_AT_ONCE = 2.0**32  # larger counts are left to Python's integers
 
 FRAME = record(

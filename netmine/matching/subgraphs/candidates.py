@@ -60,17 +60,17 @@ def _filter(index: Index, pattern: Index, allowed: Array) -> None:
             allowed[wanted, node] = _fits(index, node, pattern, wanted)
     steps = 0
     for _ in range(_ROUNDS):
-        dropped = 0
+        dropped = n_left = 0
         for wanted in range(n_wanted):
             for node in range(n_nodes):
                 if allowed[wanted, node]:
                     supported, spent = _is_supported(index, node, pattern, wanted, allowed)
                     allowed[wanted, node] = supported
-                    dropped += not supported
+                    dropped, n_left = dropped + (not supported), n_left + supported
                     steps += spent
                     if steps > 16 * SLICE:
                         return
-        if not dropped:
+        if 50 * dropped <= n_left:  # another round would not pay
             return
 
 

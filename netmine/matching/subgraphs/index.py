@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netmine.core.arrays import Array, frozen
+from netmine.core.arrays import Array, frozen, group_by
 from netmine.core.bits import scramble
 from netmine.core.jit import compiled
 from netmine.matching.structure import HALF, LOW, Structure, bag_with, read_only
@@ -31,7 +31,7 @@ class Index(NamedTuple):
         first, end = self.offsets[position : position + 2].tolist()
         graph, signatures = self.graph.member(first, end), self.signatures[first:end]
         if by_degree:
-            order = np.argsort(np.diff(graph.indptr), kind="stable")
+            order = group_by(np.diff(graph.indptr), end - first)[0]
             graph, signatures = graph.reordered(order), signatures[order]
         own = (counts[:, [position]] for counts in (self.sizes, self.tallies))
         return read_only(Index, graph, np.array([0, end - first]), self.masks, signatures, *own)

@@ -16,7 +16,7 @@ from netmine.matching.subgraphs.plan import Plan, plan_of
 from netmine.matching.subgraphs.queries import Query
 
 _NODE_COST = 10  # nanoseconds
-_ROOT_BLOCKS = 64
+_ROOT_BLOCKS = 32
 _MOST_CELLS = 1 << 16  # of mappings found ahead
 
 
