@@ -145,7 +145,7 @@ def _scatter(
         for entry in range(row_offsets[top + row], row_offsets[top + row + 1]):
             feature, amount = np.uint64(features[entry]), amounts[entry]
             start, end = posting_offsets[feature], posting_offsets[feature + np.uint64(1)]
-            for posting in range(_first_from(graphs, start, end, left), end):
+            for posting in range(first_from(graphs, start, end, left), end):
                 column = np.uint64(graphs[np.uint64(posting)] - left)
                 if column >= width:
                     break
@@ -153,7 +153,7 @@ def _scatter(
 
 
 @compiled(inline=True, allocates=False)
-def _first_from(values: Array, start: int, end: int, wanted: int) -> int:
+def first_from(values: Array, start: int, end: int, wanted: int) -> int:
     """Return the place of the first sorted value that reaches `wanted`, without branching."""
     size = end - start if wanted else 0
     while size > 0:

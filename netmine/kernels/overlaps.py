@@ -6,7 +6,7 @@ import numpy as np
 
 from netmine.core.arrays import Array, frozen
 from netmine.core.jit import compiled
-from netmine.kernels.dot_products import DotProducts, FeatureIndex, _first_from
+from netmine.kernels.dot_products import DotProducts, FeatureIndex, first_from
 
 
 class Overlaps(NamedTuple):
@@ -74,7 +74,7 @@ def _add_rare(
     for row in range(len(tile)):
         for entry in range(starts[top + row], starts[top + row + 1]):
             end = posting_starts[features[entry] + 1]
-            posting = np.uint64(_first_from(holders, posting_starts[features[entry]], end, left))
+            posting = np.uint64(first_from(holders, posting_starts[features[entry]], end, left))
             while np.int64(posting) < end and holders[posting] - left < tile.shape[1]:
                 tile[row, np.uint64(holders[posting] - left)] += min(own[entry], theirs[posting])
                 posting += np.uint64(1)
