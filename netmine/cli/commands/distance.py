@@ -31,6 +31,8 @@ def distance(
     k: Annotated[
         int | None, Option("-k", help="List the k graphs of DATA nearest to each one of OTHER.")
     ] = None,
+    node_labels: Annotated[bool, Option(help="Compare the nodes' labels.")] = True,
+    edge_labels: Annotated[bool, Option(help="Compare the edges' labels.")] = True,
     timeout: Annotated[
         float | None, Option(help="Seconds a pair.  [default: 10; 1 for matrices and -k]")
     ] = None,
@@ -48,8 +50,8 @@ def distance(
     if (edit and connected) or (not edit and (cost or within is not None or k is not None)):
         raise nm.InputError("--cost, --within and -k go with --method edit; --connected does not.")
     options: dict[str, Any] = {
-        "node_labels": data.node_label != "none",
-        "edge_labels": data.edge_label != "none",
+        "node_labels": node_labels and data.node_label != "none",
+        "edge_labels": edge_labels and data.edge_label != "none",
     }
     options |= {} if timeout is None else {"timeout": timeout}
     if edit:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any
 
@@ -43,7 +44,7 @@ def search(
     With --nearest in place of --contains, list the most similar graphs: by default under the
     optimal assignment kernel with Tanimoto normalisation.
     """
-    if contains is None or similar != Nearest():
+    if contains is None or replace(similar, node_labels=None, edge_labels=None) != Nearest():
         if contains is not None or similar.nearest is None:
             raise nm.InputError("Give --contains, or else --nearest with -k and kernel options.")
         if induced or count or limit is not None or timeout is not None or scheduler:
@@ -56,8 +57,8 @@ def search(
     options = {
         "induced": induced,
         "timeout": timeout,
-        "node_labels": data.node_label != "none",
-        "edge_labels": data.edge_label != "none",
+        "node_labels": similar.node_labels is not False and data.node_label != "none",
+        "edge_labels": similar.edge_labels is not False and data.edge_label != "none",
     }
     if isinstance(source, nm.Graph):
         if scheduler:

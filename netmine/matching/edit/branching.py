@@ -89,7 +89,7 @@ def begin_round(work: Workspace, limit: int) -> None:
 
 
 @compiled(inline=True, allocates=False)
-def _most_constrained(work: Workspace, state: Array, slack: int) -> int:
+def _most_constrained(work: Workspace, state: Array, slack: int) -> Any:
     """Choose the row with the fewest columns whose reduced cost fits the slack.
 
     Edges count in a row's favour, and those to fixed nodes twice. Rows without free edges come
