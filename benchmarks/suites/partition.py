@@ -5,8 +5,8 @@ give geometric means over the graphs, k and the seeds: five seeds against METIS 
 `ufactor=30`), and one against Mt-KaHyPar (default preset) and KaMinPar (default context). The
 meshes are add20, data, 3elt, uk, bcsstk33, 4elt, copter2 and mdual; the social graphs are
 ego-Facebook, ca-GrQc, wiki-Vote, email-Enron, email-Eu-core and CollegeMsg. The peers get their
-graphs ready built. Kernighan-Lin runs on the meshes but bcsstk33, copter2 and mdual, and on the social
-graphs but Enron, with two seeds. The large graphs are random, with 10 planted groups and a mean
+graphs ready built. Kernighan-Lin leaves out bcsstk33, copter2, mdual and Enron, where networkx is
+slow, and has two seeds. The large graphs are random, with 10 planted groups and a mean
 degree of 20; "growth" is the time for 10 million edges over the time for one million.
 """
 

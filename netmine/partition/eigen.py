@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from netmine.core import InputError
@@ -12,10 +12,12 @@ from netmine.core.arrays import Array
 from netmine.core.errors import check_integer, check_number
 from netmine.core.memory import require_memory
 from netmine.core.runner import checkpoint, one_blas_thread
+from netmine.partition.subspace import separated_eigenvectors
 
 REGULARIZATION = 0.25  # times the mean degree
 _DENSE_NODES = 300  # up to here LAPACK is faster than Lanczos
-_PROBE_TOL = 1e-2
+_SHORTCUT_NODES = 5000
+_PROBE_TOL, _PROBE_BASIS = 1e-2, 10
 
 
 def leading_eigenvectors(
@@ -57,7 +59,10 @@ def leading_eigenvectors(
         else:
             generator = np.random.default_rng(random_state)
             solver = _Lanczos(lambda x: scale * (similarity @ (scale * x)), max_iter, generator)
-            values, vectors = solver.solve(n_nodes, n_vectors, tol)
+            found = None
+            if sparse.issparse(similarity) and n_nodes >= _SHORTCUT_NODES:
+                found = separated_eigenvectors(similarity.tocsr(), scale, n_vectors, tol, generator)
+            values, vectors = found or solver.solve(n_nodes, n_vectors, tol)
     order = np.argsort(-values, kind="stable")[:n_vectors]
     values, vectors = values[order], vectors[:, order]
     return values, vectors * np.sign(vectors[abs(vectors).argmax(axis=0), np.arange(n_vectors)])
@@ -118,7 +123,7 @@ class _Lanczos:
                 count,
                 which="LA",
                 v0=self.generator.standard_normal(n_nodes) if start is None else start,
-                ncv=_basis_size(count),
+                ncv=_PROBE_BASIS if count == 1 and tol >= _PROBE_TOL else _basis_size(count),
                 tol=tol / 3,
                 maxiter=self.max_iter,
                 **_seeding(self.generator),

@@ -19,7 +19,7 @@ from netmine.partition.result import Partition, largest_first, partition_of
 
 _REGULARIZATIONS = {"regularized": REGULARIZATION, "ng-jordan-weiss": 0.0, "shi-malik": 0.0}
 _NOISE = 1e-8  # a component with less of an eigenvector's squared length has none of it
-_K_MEANS_SAMPLE = 3000
+_K_MEANS_SAMPLE = 2000
 
 
 def spectral_embedding(

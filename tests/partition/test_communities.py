@@ -12,6 +12,7 @@ from sklearn.mixture import GaussianMixture
 
 import netmine as nm
 from netmine.partition.eigen import leading_eigenvectors
+from netmine.partition.subspace import separated_eigenvectors
 from tests.graphs import random_graph
 
 P = nm.partition
@@ -46,6 +47,22 @@ def test_eigenpairs_agree_with_lapack(graph, regularization):
     assert values == pytest.approx(linalg.eigvalsh(matrix)[::-1][:6], abs=1e-5)
     assert matrix @ vectors == pytest.approx(vectors * values, abs=1e-5)
     assert vectors.T @ vectors == pytest.approx(np.eye(6), abs=1e-4)
+
+
+@pytest.mark.parametrize("k", [2, 6, 14])
+def test_the_block_shortcut_agrees_with_lapack_or_declines(k):
+    pairs = np.array(nx.planted_partition_graph(k, 60, 0.5, 0.005, seed=k).edges)
+    rng = np.random.default_rng(k)
+    weights = nm.Graph.from_edges(pairs, weights=rng.random(len(pairs))).adjacency()
+    scale = weights.sum(axis=1) ** -0.5
+    matrix = weights.toarray() * np.outer(scale, scale)
+    values, vectors = separated_eigenvectors(weights, scale, k, 1e-5, rng)
+    assert values == pytest.approx(linalg.eigvalsh(matrix)[-k:], abs=1e-5)
+    assert matrix @ vectors == pytest.approx(vectors * values, abs=1e-5)
+    assert vectors.T @ vectors == pytest.approx(np.eye(k), abs=1e-4)
+    for peer in nx.cycle_graph(999), nx.star_graph(999), nx.caveman_graph(40, 9):
+        weights = nm.as_graph(peer).adjacency()
+        assert separated_eigenvectors(weights, weights.sum(axis=1) ** -0.5, k, 1e-6, rng) is None
 
 
 def test_the_textbook_embeddings():

@@ -1,0 +1,114 @@
+"""A shortcut to leading eigenvectors that stand clear of the rest, as those of clear groups do.
+
+Lanczos reads the graph about ten times for each of several close eigenvalues. Filtering a block of
+vectors with Chebyshev polynomials finds them all at once (Zhou, Saad, Tiago and Chelikowsky, 2006).
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from scipy import linalg
+
+from netmine.core.arrays import Array, frozen
+from netmine.core.jit import compiled
+from netmine.core.runner import checkpoint
+
+_WIDTH = 16  # single-precision values in a cache line
+_DEGREE, _ROUNDS = 6, 7
+_LEAST_GAP = 1.1  # the least wanted eigenvalue over the largest of the damped ones
+
+
+def separated_eigenvectors(
+    matrix: Any, scale: Array, n_vectors: int, tol: float, generator: np.random.Generator
+) -> tuple[Array, Array] | None:
+    """Return the leading pairs of S W S for a CSR matrix W, or None if they do not come quickly."""
+    if n_vectors > _WIDTH - 2:
+        return None
+    entries = scale.take(matrix.indices)
+    entries *= matrix.data
+    entries *= np.repeat(scale, np.diff(matrix.indptr))
+    rows = (
+        frozen(matrix.indptr, np.uint64),
+        frozen(matrix.indices, np.uint32),
+        frozen(entries, np.float32),
+    )
+
+    def step(block: Array, factor: float, before: Array) -> Array:
+        checkpoint()
+        _step(*rows, block, np.float32(factor), before)
+        return before
+
+    block, image, spare = (_aligned_block(len(scale)) for _ in range(3))
+    generator.random(dtype=np.float32, out=block)
+    block -= 0.5
+    for done in range(_ROUNDS):
+        image[:] = 0
+        step(block, 1, image)
+        gram, projected, squared = (
+            (left.T @ right).astype(np.float64)
+            for left, right in ((block, block), (block, image), (image, image))
+        )
+        try:
+            values, turn = linalg.eigh(projected, gram)
+            # The block tends to the eigenvalues of largest size: the rest lie within `edge`.
+            edge = float(max(linalg.eigvalsh(squared, gram)[0], 1e-4) ** 0.5)
+        except ValueError:  # the block has collapsed
+            return None
+        block, spare = np.matmul(block, turn.astype(np.float32), out=spare), block
+        image, spare = np.matmul(image, turn.astype(np.float32), out=spare), image
+        gap, degree = values[-n_vectors] / edge, _DEGREE
+        if gap > _LEAST_GAP:
+            errors = image - block * values.astype(np.float32)
+            error = float(np.einsum("ij,ij->j", errors, errors)[-n_vectors:].max()) ** 0.5
+            if error <= tol:
+                return values[-n_vectors:], block[:, -n_vectors:].astype(np.float64)
+            degree = min(degree, 1 + int(np.arccosh(2 * error / tol) / np.arccosh(gap)))
+        elif done >= 3:
+            return None
+        image /= edge  # from here, `block` and `image` are the last two terms of the recurrence
+        for _ in range(degree - 1):
+            block, image = image, step(image, 2 / edge, block)
+        block, image = image, block
+    return None
+
+
+def _aligned_block(n_rows: int) -> Array:
+    """Return a block whose rows each lie in one cache line, not across two."""
+    values = np.empty((n_rows + 1) * _WIDTH, np.float32)
+    start = -values.ctypes.data // values.itemsize % _WIDTH
+    return values[start : start + n_rows * _WIDTH].reshape(n_rows, _WIDTH)
+
+
+@intrinsic
+def _add_row(_context: Any, target: Any, row: Any, factor: Any, source: Any, other: Any) -> Any:
+    """Do `target[row] += factor * source[other]` in vector registers, which Numba would not."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        lanes = ir.VectorType(ir.FloatType(), _WIDTH)
+
+        def address(array: int, index: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, args[array]).data
+            return builder.gep(builder.bitcast(data, lanes.as_pointer()), [args[index]])
+
+        factors = lanes(ir.Undefined)
+        for lane in range(_WIDTH):
+            factors = builder.insert_element(factors, args[2], ir.IntType(32)(lane))
+        added = builder.fmul(factors, builder.load(address(3, 4), align=4))
+        total = builder.fadd(builder.load(address(0, 1), align=4), added)
+        builder.store(total, address(0, 1), align=4)
+
+    return types.void(target, types.int64, types.float32, source, types.int64), emit
+
+
+@compiled(allocates=False)
+def _step(
+    indptr: Array, indices: Array, entries: Array, block: Array, factor: Any, before: Array
+) -> None:
+    """Replace `before` by factor * matrix @ block - before. Both are C-ordered float32 blocks."""
+    for node in range(len(block)):
+        _add_row(before, node, -2.0, before, node)
+        for arc in range(indptr[node], indptr[node + 1]):
+            _add_row(before, node, factor * entries[arc], block, indices[arc])
