@@ -59,10 +59,11 @@ class GraphDatabase:
         )
         if len(databases) < len(parts):
             return joined
-        targets = [part.targets for part in databases if part.targets is not None]
+        targets = [np.full(len(p), None) if p.targets is None else p.targets for p in databases]
+        targeted = any(part.targets is not None for part in databases)
         return replace(
             joined,
-            targets=np.concatenate(targets) if len(targets) == len(parts) else None,
+            targets=np.concatenate(targets) if targeted else None,
             columns=_stacked([part.columns for part in databases], [len(p) for p in databases]),
             reading=databases[0].reading,
         )
@@ -112,7 +113,7 @@ class GraphDatabase:
     def __getitem__(self, key: Any) -> "Graph | GraphDatabase":
         if isinstance(key, tuple) and len(key) == 2 and key[1] is Ellipsis:
             key = key[0]  # how scikit-learn indexes whatever has a shape
-        if isinstance(key, Integral):
+        if isinstance(key, Integral) or getattr(key, "ndim", 1) == 0:
             if not -len(self) <= int(key) < len(self):
                 raise IndexError(f"There is no graph {key} in a database of {len(self):,}.")
             return self._member(int(key) % len(self))
@@ -161,7 +162,10 @@ def checked_targets(targets: Any, n_graphs: int) -> Array:
             f"There are {n_graphs:,} graphs, but targets of shape {np.shape(targets)}. "
             "Rows that a reader rejects have no graph: its target= keeps the two aligned."
         )
-    return np.array(pd.Series(targets).infer_objects().to_numpy())
+    values = np.array(pd.Series(targets).infer_objects().to_numpy())
+    if values.dtype == object:  # a blank cell is missing, never a class
+        values[[isinstance(value, str) and not value.strip() for value in values]] = None
+    return values
 
 
 def check_same_direction(directions: Sequence[bool]) -> bool:

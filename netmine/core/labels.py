@@ -1,6 +1,7 @@
 """Labels of nodes or edges, and the one place where their codes are aligned."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,8 @@ import pandas as pd
 
 from netmine.core.arrays import Array, frozen
 from netmine.core.errors import InputError, some
+
+_NUMBERS = int, float, np.number, np.bool_
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +37,8 @@ class Labels:
         """Encode a sequence of hashable labels, of which none may be missing."""
         if isinstance(labels, Labels):
             return labels
+        if isinstance(labels, Mapping | Set):
+            raise InputError(f"Give the {what} labels as a list, in the order of the {what}s.")
         if isinstance(labels, pd.Series | pd.Index | pd.Categorical):
             labels = labels.to_numpy()
         if not isinstance(labels, np.ndarray) or labels.ndim != 1:
@@ -42,7 +47,7 @@ class Labels:
             codes, values = pd.factorize(labels)
         except TypeError:
             raise InputError(
-                f"A {what} label must be a single number or symbol. Pass vectors as features."
+                f"Each {what} label must be a single number or symbol. Pass vectors as features."
             ) from None
         if (codes < 0).any():
             raise InputError(f"{what.capitalize()} {np.argmin(codes)} has no label; others do.")
@@ -52,8 +57,12 @@ class Labels:
 
     @property
     def kind(self) -> str:
-        """Either "numbers" or "symbols"."""
-        return "symbols" if self.values.dtype == object else "numbers"
+        """Either "numbers", "symbols" or "mixed"."""
+        if self.values.dtype != object:
+            return "numbers"
+        types = set(map(type, self.values))
+        numeric = {issubclass(found, _NUMBERS) for found in types}
+        return "mixed" if len(numeric) > 1 else "numbers" if any(numeric) else "symbols"
 
     def take(self, items: Array | slice) -> "Labels":
         """Return the labels of some items, under the same codes."""
@@ -97,7 +106,7 @@ def align(parts: Sequence[Labels | None], sizes: Sequence[int], what: str) -> li
         for part, size in zip(parts, sizes, strict=True)
         if size
     }
-    if len(kinds) > 1:
+    if len(kinds) > 1 and ("no labels" in kinds or "mixed" not in kinds):
         raise InputError(
             f"The {what} labels cannot be compared: some graphs have "
             f"{' and others '.join(sorted(kinds))}. Label all graphs alike, or ignore the "
@@ -125,19 +134,19 @@ def label_names(labels: Labels | None, unlabelled: str = "") -> list[str]:
 
 
 def _plainest(values: Array) -> Array:
-    """Store numbers as numbers, whole ones as integers, and all else as objects."""
-    if values.dtype == object and all(isinstance(v, int | float | np.number) for v in values):
-        values = np.array(values.tolist())
-    if values.dtype.kind not in "biuf":
-        return values.astype(object)
-    whole = values.dtype.kind != "f" or bool(
-        ((values == values.round()) & (abs(values) < 2**53)).all()
-    )
-    return values.astype(np.int64 if whole else np.float64)
+    """Store numbers as int64 or float64 where that holds them exactly, and all else as objects."""
+    objects = values.astype(object)
+    if all(issubclass(found, _NUMBERS) for found in set(map(type, objects))):
+        numbers = [value.item() if isinstance(value, np.generic) else value for value in objects]
+        for dtype in (np.int64, np.float64):
+            with suppress(OverflowError, TypeError):
+                if (plain := np.array(numbers, dtype)).tolist() == numbers:
+                    return plain
+    return objects
 
 
 def _sorting(values: Array) -> Array:
     try:
         return np.argsort(values, kind="stable")
-    except TypeError:  # labels of several types have no order of their own
+    except (TypeError, ValueError):  # labels of several types have no order of their own
         return np.argsort([repr(value) for value in values], kind="stable")

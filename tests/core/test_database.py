@@ -59,3 +59,34 @@ def test_mixed_direction_and_misfit_targets_are_errors():
     assert not nm.as_database(graphs, directed=False).directed
     with pytest.raises(nm.InputError, match="1 graphs"):
         nm.as_database(graphs[:1], targets=[0, 1])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [2**63, 2**63 + 1, 1],
+        [2**63 + 1, 2**63 + 2, -1],
+        [2**60 + 1, 2**60 + 2, 0.5],
+        [2**70, 1, 2],
+        [np.True_, np.False_, 2],
+        [1, "1", (1, 2)],
+        [np.int64(1), (1, 2), np.int64(2)],
+    ],
+)
+def test_odd_labels_keep_their_values(labels):
+    whole = nm.Graph.from_edges([], node_labels=labels)
+    first = nm.Graph.from_edges([], node_labels=labels[:1])
+    joined = nm.as_database([first, whole]).graph.node_labels
+    assert joined.tolist() == labels[:1] + labels
+    assert len(set(joined.codes)) == 3
+
+
+def test_the_keys_of_a_dict_are_not_taken_for_labels():
+    with pytest.raises(nm.InputError, match="as a list"):
+        nm.Graph.from_edges([(0, 1)], node_labels={0: "C", 1: "N"})
+
+
+def test_blank_and_absent_targets_are_missing():
+    parts = nm.as_database(["C", "N", "O"], ["a", "", " "]), nm.as_database(["S"])
+    targets = nm.GraphDatabase.concatenate(parts).targets
+    assert [isinstance(target, str) for target in targets] == [True, False, False, False]
