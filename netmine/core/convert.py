@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from netmine.core.database import GraphDatabase
+from netmine.core.database import GraphDatabase, stacked_features
 from netmine.core.errors import InputError
 from netmine.core.foreign import Listing, libraries_of, listing_of
 from netmine.core.graph import Graph
@@ -39,7 +39,8 @@ def as_graph(
     sparse adjacency matrix, an RDKit molecule or a SMILES string. The attributes `label`,
     `weight` and `features` play those roles unless an option names another one, or is False.
     All other attributes become columns. A source that lists only arcs, such as a matrix, is
-    undirected if it is symmetric. On a `Graph`, the options pick from its columns.
+    undirected if it is symmetric. `directed=True` makes two arcs of an undirected edge. On a
+    `Graph`, the options pick from its columns, and the other roles stay as they are.
 
     >>> import networkx as nx
     >>> as_graph(nx.karate_club_graph(), node_label="club", weight=False)
@@ -112,10 +113,28 @@ def _items(graphs: Any) -> list[Any]:
 def _convert(items: list[Any], roles: Roles, directed: bool | None) -> GraphDatabase:
     """Convert graphs of one sort all at once, since a call for each would take most of the time."""
     plain = roles == Roles() and directed is None
-    if plain and all(isinstance(item, Graph) for item in items):
-        return GraphDatabase.concatenate(items)
+    if all(isinstance(item, Graph) for item in items):
+        return GraphDatabase.concatenate(items) if plain else _recast(items, roles, directed)
     if plain and all(map(_is_molecule, items)):
         return database_of_molecules(items)
+    return _listed(items, roles, directed)
+
+
+def _recast(graphs: list[Graph], roles: Roles, directed: bool | None) -> GraphDatabase:
+    """Change only the roles that are named: a display name in `label` must not become a label."""
+    held = {"node_label": "node_labels", "edge_label": "edge_labels", "weight": "weights"}
+    for role, field in held.items():
+        if getattr(roles, role) is None and all(getattr(g, field) is None for g in graphs):
+            roles = roles._replace(**{role: False})
+    if roles.node_features is not None:
+        return _listed(graphs, roles, directed)
+    bare = [replace(graph, node_features=None) for graph in graphs]
+    database = _listed(bare, roles._replace(node_features=False), directed)
+    features = stacked_features([graph.node_features for graph in graphs if graph.n_nodes])
+    return replace(database, graph=replace(database.graph, node_features=features))
+
+
+def _listed(items: list[Any], roles: Roles, directed: bool | None) -> GraphDatabase:
     listings = []
     for position, item in enumerate(items):
         try:
@@ -138,7 +157,7 @@ def _listing(item: Any) -> Listing:
         return listing_of(item)
     node_data = {name: column.tolist() for name, column in item.nodes.items()}
     edge_data = {name: column.tolist() for name, column in item.edges.iloc[:, 2:].items()}
-    if item.node_features is not None:
-        node_data["features"] = item.node_features
+    if (features := item.node_features) is not None:
+        node_data["features"] = features.toarray() if sparse.issparse(features) else features
     ids = None if item.ids is None else item.ids.tolist()
     return Listing(item.n_nodes, item.directed, *item.endpoints(), node_data, edge_data, ids)

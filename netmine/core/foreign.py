@@ -1,7 +1,7 @@
 """List the nodes and edges of other libraries' graphs, without importing those libraries."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
+from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,24 +54,26 @@ def listing_of(item: Any) -> Listing:
 
 def _networkx(graph: Any) -> Listing:
     ids, neighbours = tuple(zip(*graph.adjacency(), strict=True)) or ((), ())
-    position = {node: index for index, node in enumerate(ids)}
-    directed = graph.is_directed()
-    sources, targets, records = [], [], []
-    for source, adjacent in enumerate(neighbours):
-        for other, record in adjacent.items():
-            target = position[other]
-            if directed or source <= target:
-                sources.append(source)
-                targets.append(target)
-                records.append(record)
+    n_nodes, directed = len(ids), graph.is_directed()
+    own_ids = None if ids == tuple(range(n_nodes)) else ids
+    # Iterators do every pass over the arcs: a loop in Python would take most of the time.
+    others: Any = chain.from_iterable(neighbours)
+    if own_ids is not None:
+        others = map(dict(zip(ids, count())).__getitem__, others)
+    sources = np.arange(n_nodes).repeat(np.fromiter(map(len, neighbours), np.int64, n_nodes))
+    targets = np.fromiter(others, np.int64, len(sources))
+    records: Any = chain.from_iterable([adjacent.values() for adjacent in neighbours])
+    if not directed:
+        rising = sources <= targets
+        sources, targets = sources[rising], targets[rising]
+        records = compress(records, rising.tobytes())
+    records = list(records)
     if graph.is_multigraph():
-        repeats = [len(parallel) for parallel in records]
-        sources, targets = (np.repeat(ends, repeats).tolist() for ends in (sources, targets))
+        repeats = np.fromiter(map(len, records), np.int64)
+        sources, targets = sources.repeat(repeats), targets.repeat(repeats)
         records = [record for parallel in records for record in parallel.values()]
-    node_records = dict(graph.nodes(data=True))
-    node_data = _columns([node_records[node] for node in ids])
-    own_ids = None if ids == tuple(range(len(ids))) else ids
-    return Listing(len(ids), directed, sources, targets, node_data, _columns(records), own_ids)
+    node_data = _columns(list(map(dict(graph.nodes(data=True)).__getitem__, ids)))
+    return Listing(n_nodes, directed, sources, targets, node_data, _columns(records), own_ids)
 
 
 def _igraph(graph: Any) -> Listing:
@@ -102,7 +104,7 @@ def _matrix(matrix: Any) -> Listing:
 
 
 def _geometric(data: Any) -> Listing:
-    """Read `x` and `edge_attr` as labels if they are one-hot or one column of integers."""
+    """Read `x` and `edge_attr` as labels if they are integers or one-hot."""
 
     def array(name: str) -> Any:
         value: Any = getattr(data, name, None)
@@ -134,11 +136,11 @@ def _categories(values: Any) -> Any:
     if values is None or values.ndim not in (1, 2):
         return None
     rows = values[:, None] if values.ndim == 1 else values
-    if rows.dtype.kind in "iu" and rows.shape[1] == 1:
-        return rows[:, 0]
+    if rows.dtype.kind in "iu":  # always whole rows: those of one graph may look one-hot by chance
+        return rows[:, 0] if rows.shape[1] == 1 else list(map(tuple, rows.tolist()))
     if rows.shape[1] > 1 and ((rows == 0) | (rows == 1)).all() and (rows.sum(axis=1) == 1).all():
         return rows.argmax(axis=1)
-    return list(map(tuple, rows.tolist())) if rows.dtype.kind in "iu" else None
+    return None
 
 
 def _is_grakel_triple(edges: Any, *labels: Any) -> bool:
@@ -168,7 +170,9 @@ def _grakel(edges: Any, node_labels: Any = None, edge_labels: Any = None) -> Lis
         listing = listing._replace(node_data={"features" if vectors else "label": values})
     if edge_labels:
         values = [edge_labels.get(arc, edge_labels.get(arc[::-1])) for arc in arcs]
-        listing = listing._replace(edge_data={**listing.edge_data, "label": values})
+        vectors = isinstance(next(iter(edge_labels.values())), list | np.ndarray)
+        column = {"edge_attr" if vectors else "label": values}
+        listing = listing._replace(edge_data={**listing.edge_data, **column})
     return listing
 
 
@@ -193,5 +197,5 @@ def _weights(values: Any) -> dict[str, Any]:
 
 
 def _columns(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
-    names = dict.fromkeys(chain.from_iterable(records))
+    names = dict.fromkeys(chain.from_iterable(filter(None, records)))
     return {name: [record.get(name) for record in records] for name in names}

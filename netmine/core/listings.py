@@ -1,7 +1,6 @@
 """Join the listings of many graphs, and build their database in one pass."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -9,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from netmine.core.arrays import Array, offsets_of, owners
-from netmine.core.build import checked_features
-from netmine.core.database import GraphDatabase, check_same_direction
+from netmine.core.build import checked_features, checked_numbers
+from netmine.core.database import GraphDatabase
+from netmine.core.direction import Rows, settled
 from netmine.core.errors import InputError, some
 from netmine.core.foreign import Listing
 from netmine.core.graph import Graph
+from netmine.core.labels import Labels
 
 
 class Roles(NamedTuple):
@@ -33,33 +34,36 @@ def database_of(listings: Sequence[Listing], roles: Roles, directed: bool | None
     n_nodes = [listing.n_nodes for listing in listings]
     n_edges = [len(listing.sources) for listing in listings]
     offsets, edge_offsets = offsets_of(n_nodes), offsets_of(n_edges)
-    ends = _joined([x.sources for x in listings]), _joined([x.targets for x in listings])
-    pairs = np.column_stack(ends).astype(np.int64)
-    graph_of_edge = owners(edge_offsets)
-    if len(outside := np.argwhere((pairs < 0) | (pairs >= np.diff(offsets)[graph_of_edge, None]))):
-        raise InputError(f"An edge of graph {graph_of_edge[outside[0, 0]]} names an unknown node.")
+    sources, targets = [x.sources for x in listings], [x.targets for x in listings]
+    ends = np.array([_joined(sources), _joined(targets)], np.int64)
+    if (outside := (ends < 0) | (ends >= np.diff(offsets).repeat(np.diff(edge_offsets)))).any():
+        number = owners(edge_offsets)[outside.any(axis=0).argmax()]
+        raise InputError(f"An edge of graph {number} names an unknown node.")
 
     nodes = _Attributes("node", listings, [x.node_data for x in listings], offsets)
     edges = _Attributes("edge", listings, [x.edge_data for x in listings], edge_offsets)
     features = nodes.pop("node_features", roles)
-    carried: dict[str, Any] = {
-        "node_labels": nodes.pop("node_label", roles),
-        "node_features": None if features is None else checked_features(list(features)),
-        "edge_labels": edges.pop("edge_label", roles),
-        "weights": edges.pop("weight", roles, default=1.0),
-        "node_columns": nodes.rest(),
-        "edge_columns": edges.rest(),
-    }
-    declared = [listing.directed for listing in listings if listing.directed is not None]
-    if directed is None and declared:
-        directed = check_same_direction(declared)
-    pairs += offsets[graph_of_edge, None]
-    graph = Graph.from_edges(pairs, int(offsets[-1]), directed is not False, **carried)
-    if directed is None and _is_symmetric(graph):
-        columns = graph.edge_columns
-        if columns is not None:
-            columns = columns[graph.arc_sources() <= graph.indices].reset_index(drop=True)
-        graph = replace(graph, directed=False, edge_columns=columns)
+    node_labels = nodes.pop("node_label", roles)
+    labels, weights = edges.pop("edge_label", roles), edges.pop("weight", roles, default=1.0)
+    rows = Rows(
+        ends + np.repeat(offsets[:-1], np.diff(edge_offsets)),
+        owners(edge_offsets),
+        None if weights is None else checked_numbers(weights, "Edge weights"),
+        None if labels is None else Labels.of(labels, "edge"),
+        edges.rest(),
+    )
+    rows, directed = settled(rows, [listing.directed for listing in listings], directed)
+    graph = Graph.from_edges(
+        rows.ends.T,
+        int(offsets[-1]),
+        directed,
+        node_labels,
+        rows.labels,
+        rows.weights,
+        None if features is None else checked_features(list(features)),
+        node_columns=nodes.rest(),
+        edge_columns=rows.columns,
+    )
 
     targets = [listing.target for listing in listings]
     ids = None
@@ -90,7 +94,7 @@ class _Attributes:
                 raise InputError(f"The attribute {name!r} does not have one value a {what}.")
             self.columns[name] = np.fromiter(chain.from_iterable(parts), dtype=object)
 
-    def pop(self, role: str, roles: Roles, default: Any = None) -> Array | None:
+    def pop(self, role: str, roles: Roles, default: Any = None) -> Any:
         """Take the column that plays a role. Only with a default may it have gaps."""
         name = getattr(roles, role)
         if name is None or name is True:
@@ -103,7 +107,7 @@ class _Attributes:
         self.used.add(name)
         column = self.columns[name]
         if default is not None:
-            return np.array([default if value is None else value for value in column.tolist()])
+            return [default if value is None else value for value in column.tolist()]
         if (missing := pd.isna(column)).any():
             raise InputError(
                 f"{self._place(int(missing.argmax()))} has no {name!r}, though others do. "
@@ -130,15 +134,3 @@ def _joined(parts: list[Any]) -> Array:
     if parts and all(isinstance(part, np.ndarray) for part in parts):
         return np.concatenate(parts)
     return np.fromiter(chain.from_iterable(parts), np.int64)
-
-
-def _is_symmetric(graph: Graph) -> bool:
-    def arrays(graph: Graph) -> list[Any]:
-        return [graph.indptr, graph.indices, graph.edge_labels and graph.edge_labels.codes]
-
-    turned = replace(graph, node_features=None, node_columns=None, edge_columns=None).reversed()
-    if not all(map(np.array_equal, arrays(graph), arrays(turned))):
-        return False
-    if graph.weights is None or turned.weights is None:
-        return True
-    return np.array_equal(graph.weights, turned.weights)

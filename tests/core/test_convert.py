@@ -131,3 +131,51 @@ def test_importing_and_help_load_no_heavy_library():
         "print([m for m in ('numpy', 'pandas', 'numba', 'sklearn') if m in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_an_undirected_edge_becomes_two_arcs():
+    graph = random_graph(1, 9, 0.4, False, True, 3, 2, weights=True)
+    expected = nm.as_graph(graph.to_networkx().to_directed())
+    for source in (graph, graph.to_networkx(), graph.to_igraph()):
+        assert nm.as_graph(source, directed=True).edges.equals(expected.edges)
+
+
+@pytest.mark.parametrize("directed", [None, False, True])
+def test_a_graph_is_read_alike_in_any_company(directed):
+    graphs = [3 * PATH, nx.Graph([(0, 1, {"weight": 2})]), sparse.csr_array(5 * PATH)]
+    graphs += [] if directed is None else [2 * np.triu(PATH), nx.DiGraph(4 * PATH)]
+    for alone, among in zip(graphs, nm.as_database(graphs, directed=directed), strict=True):
+        assert among.edges.equals(nm.as_graph(alone, directed=directed).edges)
+
+
+def test_one_way_arcs_do_not_pass_for_edges():
+    with pytest.raises(nm.InputError, match="cannot be mixed"):
+        nm.as_database([nx.path_graph(3), np.triu(PATH)])
+    assert nm.as_graph(np.array([[0, 1], [2, 0]])).directed
+    assert nm.as_graph([PATH, None, {(0, 1): "x", (1, 0): "y", (1, 2): "x"}]).directed
+
+
+def test_an_option_changes_only_its_own_role():
+    columns = {"label": ["Ann", None], "team": ["a", "b"]}
+    features = sparse.eye_array(2, format="csr")
+    graph = nm.Graph.from_edges([(0, 1)], weights=[2], node_features=features, node_columns=columns)
+    plain = nm.as_graph(graph, weight=False)
+    assert plain.node_labels is None
+    teams = nm.as_graph(plain, node_label="team")
+    assert (teams.weights, teams.node_labels.tolist()) == (None, ["a", "b"])
+    assert (teams.node_features != features).nnz == 0
+
+
+def test_integer_rows_that_look_one_hot_are_still_rows():
+    def molecule(*bonds):
+        ends, rows = np.array([[0, 1, 1, 2], [1, 0, 2, 1]]), np.repeat(bonds, 2, axis=0)
+        return SimpleNamespace(edge_index=ends, edge_attr=rows)
+
+    single, double = (1, 0, 0), (2, 0, 1)
+    database = nm.as_database([molecule(single, single), molecule(single, double)])
+    assert database.graph.edges["label"].tolist() == [single, single, single, double]
+
+
+def test_grakel_edge_vectors_are_a_column():
+    graph = nm.as_graph([{(0, 1), (1, 0)}, LABELS, {(0, 1): [0.5, 1], (1, 0): [0.5, 1]}])
+    assert graph.edges["edge_attr"].tolist() == [[0.5, 1]]
