@@ -34,7 +34,7 @@ class Level(NamedTuple):
         """Cut the nodes into ranges of a bounded number of arcs."""
         if len(self.indices) <= SLICE_ARCS:
             return [(0, self.n_nodes)]
-        marks = np.arange(SLICE_ARCS, len(self.indices), SLICE_ARCS, np.uint64)
+        marks = np.arange(SLICE_ARCS, len(self.indices), SLICE_ARCS, dtype=np.uint64)
         return list(pairwise([0, *np.searchsorted(self.indptr, marks).tolist(), self.n_nodes]))
 
 
@@ -111,7 +111,7 @@ def _merge(
     first: int,
 ) -> int:
     """Fill a slice of the coarse rows from `first`, and return the next row to fill."""
-    end, visited = coarse.indptr[first], 0
+    end, visited = coarse.indptr[first], np.int64(0)
     for group in range(first, len(offsets) - 1):
         if visited > SLICE_ARCS:
             return group

@@ -115,7 +115,7 @@ def _join_well_connected(level: Level, bound: int, partners: Array, attachment: 
 
     A cut through such an edge weighs at least `bound`. The last node always has one.
     """
-    heap = [(0, 0)]
+    heap: list[tuple[int, Any]] = [(0, 0)]
     while heap:
         node = heapq.heappop(heap)[1]
         if attachment[node] == _VISITED:

@@ -201,7 +201,8 @@ def _one_pass(
     work.clock[0] += 2
     room, other_room = _rooms(blocks, pair)
     cursor, unseen = random_below(work.stream, n_seeds), n_seeds
-    gain = n_moved = n_kept = n_idle = 0
+    gain = n_moved = n_kept = 0
+    n_idle = 0.0
     begun = horizon = work.visited[0]
     record = (min(room, other_room, 0), gain, min(room, other_room))
     while n_idle <= wait:

@@ -74,7 +74,7 @@ def _find_contacts(
         n_listed = add_arcs(level, np.uint32(node), blocks.labels, tally, np.uint64(0))
         tally.totals[own] = 0
         blocks.exposed[node] = n_listed > 0
-        for _ in range(min(np.int64(n_listed), breadth)):
+        for _ in range(min(int(np.int64(n_listed)), breadth)):
             other, strongest = own, 0
             for slot in range(n_listed):
                 if tally.totals[tally.groups[slot]] > strongest:

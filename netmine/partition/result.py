@@ -122,7 +122,7 @@ def partition_of(graph: Graph, labels: Array, node_weights: Array | None = None)
     total = volumes.sum()
     conductances = np.minimum(_share(cuts, np.minimum(volumes, total - volumes)), 1)
     if node_weights is None:
-        heaviest, even = columns["nodes"].max(initial=0), math.ceil(len(labels) / max(k, 1))
+        heaviest, even = columns["nodes"].max(initial=0), np.ceil(len(labels) / max(k, 1))
     else:
         columns["weight"] = np.bincount(labels, node_weights)
         heaviest, even = columns["weight"].max(), even_share(node_weights, k)

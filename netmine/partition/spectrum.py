@@ -146,21 +146,22 @@ def _by_eigengap(values: Array) -> int:
 
 
 def _k_means(rows: Array, k: int, generator: np.random.Generator) -> Array:
-    """Keep the best of ten starts on a sample, and finish it on all rows."""
+    """Keep the best of several starts. With many rows, try them on a sample and finish one."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
     rows, seed = rows / abs(rows).max(), int(generator.integers(2**31))
-    sample, size = rows, max(_K_MEANS_SAMPLE, 30 * k)
+    size = max(_K_MEANS_SAMPLE, 30 * k)
     with one_blas_thread(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        if len(rows) > size:  # the pivots span all directions, so that no small group is missed
-            pivots = linalg.qr(rows.T, mode="r", pivoting=True, check_finite=False)[1][:k]
-            sample = rows[np.union1d(generator.choice(len(rows), size, replace=False), pivots)]
-        model = KMeans(k, n_init=10, random_state=seed).fit(sample)
-        if sample is not rows:
-            model = KMeans(k, init=model.cluster_centers_, n_init=1).fit(rows)
-    return model.labels_
+        if len(rows) <= 2 * size:
+            return KMeans(k, n_init=10, random_state=seed).fit(rows).labels_
+        # The pivots span all directions: they are a good start, and miss no small group.
+        pivots = linalg.qr(rows.T, mode="r", pivoting=True, check_finite=False)[1][:k]
+        sample = rows[np.union1d(generator.choice(len(rows), size, replace=False), pivots)]
+        starts = KMeans(k, init=rows[pivots], n_init=1), KMeans(k, n_init=3, random_state=seed)
+        best = min((start.fit(sample) for start in starts), key=lambda model: model.inertia_)
+        return KMeans(k, init=best.cluster_centers_, n_init=1).fit(rows).labels_
 
 
 def _with_clusterer(clusterer: Any, rows: Array, k: int, generator: np.random.Generator) -> Array:
