@@ -4,13 +4,19 @@ import warnings
 from dataclasses import replace
 
 from netmine.core.database import check_same_direction
-from netmine.core.errors import some
+from netmine.core.errors import InputError, some
 from netmine.core.graph import Graph
 from netmine.core.labels import align
 
 
 def with_labels(graph: Graph, node_labels: bool = True, edge_labels: bool = True) -> Graph:
     """Keep only the labels that are to be compared. Warn if a column may have been meant as one."""
+    for what, wanted in (("node", node_labels), ("edge", edge_labels)):
+        if isinstance(wanted, str):
+            raise InputError(
+                f"{what}_labels is True or False. To compare by {wanted!r}, read or convert the "
+                f"graphs with {what}_label={wanted!r}."
+            )
     if node_labels and graph.node_labels is None and graph.node_columns is not None:
         warnings.warn(
             f"The nodes have no labels, so all count as alike. Their attributes are "

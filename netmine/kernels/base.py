@@ -70,6 +70,12 @@ class GraphKernel(TransformerMixin, BaseEstimator):
         check_is_fitted(self, "database_")
         return self.database_.graph
 
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. One that shapes the features undoes the fit, which no longer holds."""
+        if params.keys() - {"normalize", "dtype", "n_jobs"}:
+            self._forget()
+        return super().set_params(**params)
+
     def fit(self, graphs: DatabaseLike, y: Any = None) -> Self:
         """Learn the feature columns from the training graphs."""
         check_choice("normalize", self.normalize, (True, "tanimoto", False))
@@ -78,8 +84,7 @@ class GraphKernel(TransformerMixin, BaseEstimator):
         database = self._as_compared(graphs)
         if not len(database):
             raise InputError("A kernel needs at least one graph to fit.")
-        for stale in ("_index", "embedding_"):
-            self.__dict__.pop(stale, None)
+        self._forget()
         self.database_ = database
         self.embedding_ = self._embed(database, fitting=True)
         return self
@@ -145,6 +150,10 @@ class GraphKernel(TransformerMixin, BaseEstimator):
     @cached_property
     def _index(self) -> FeatureIndex:
         return FeatureIndex.of(self.embedding_.features)
+
+    def _forget(self) -> None:
+        for stale in ("_index", "embedding_", "database_"):
+            self.__dict__.pop(stale, None)
 
     def _as_compared(self, graphs: DatabaseLike) -> GraphDatabase:
         database = as_database(graphs)

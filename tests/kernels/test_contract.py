@@ -150,3 +150,16 @@ def test_grid_search_over_a_pipeline(kernel):
     grid = {"kernel__normalize": [True, "tanimoto"], "svm__C": [10]}
     search = GridSearchCV(pipeline, grid, cv=2, error_score="raise")
     assert search.fit(molecules, molecules.targets).best_score_ > 0.6
+
+
+def test_new_parameters_are_never_mixed_with_an_old_fit(kernel):
+    graphs = random_graphs(0, 12, labels=2)
+    matrix = kernel.fit_transform(graphs)
+    close(kernel.set_params(n_jobs=1).transform(graphs), matrix)
+    with pytest.raises(NotFittedError):
+        kernel.set_params(node_labels=False).transform(graphs)
+
+
+def test_a_column_name_is_no_switch_for_labels():
+    with pytest.raises(nm.InputError, match="node_label='element'"):
+        nm.kernels.WeisfeilerLehman(node_labels="element").fit(["CO"])
