@@ -68,7 +68,8 @@ def evaluate(
     """Cross-validate a model on the graphs that have a target, in the folds of `make_folds`.
 
     `model` is any scikit-learn classifier or regressor that takes graphs, or a kernel for the
-    default model. That is `GraphRegressor` if targets have fractions, and else `GraphClassifier`.
+    default model. That is `GraphRegressor` if the targets have fractions, or are over 20 different
+    numbers other than consecutive codes that each recur; and else `GraphClassifier`.
     With `tune`, each fold's model is chosen as `netmine.learn.tune` does it, on that fold's
     training graphs alone: True takes the usual grid.
 
@@ -136,7 +137,8 @@ class _Study:
         self.database, targets, self.positions = with_targets(database)
         if model is None or isinstance(model, GraphKernel):
             model = (GraphRegressor if are_values(targets) else GraphClassifier)(model)
-        if not hasattr(model, "get_params") or not (is_classifier(model) or is_regressor(model)):
+        estimator = hasattr(model, "get_params") and not isinstance(model, type)
+        if not estimator or not (is_classifier(model) or is_regressor(model)):
             raise InputError(f"model must be a classifier, a regressor or a kernel, not {model!r}.")
         self.model, self.random_state, self.n_jobs = model, random_state, n_jobs
         self.task = Classification(targets) if is_classifier(model) else Regression(targets)
@@ -163,7 +165,11 @@ class _Study:
 
     def choose(self, grid: bool | Grid, trainings: list[Array]) -> list[dict[str, Any]]:
         """Return the best setting for each set of training graphs."""
-        settings = list(ParameterGrid(self._usual_grid() if grid is True else grid))
+        grid = self._usual_grid() if grid is True else grid
+        try:
+            settings = list(ParameterGrid(grid))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The grid must list values by parameter. {error}") from None
         splits = [inner for train in trainings for inner in self.splits(train, _INNER_FOLDS)]
         merits = [
             [self.task.merit(test, result) for (_, test), result in zip(splits, row, strict=True)]

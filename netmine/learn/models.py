@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
 from sklearn.utils.validation import check_is_fitted
 
 from netmine.core import DatabaseLike, GraphDatabase, GraphLike, InputError, as_database, as_graph
@@ -38,10 +38,18 @@ class KernelModel(BaseEstimator):
 
     SAVED: tuple[str, ...] = ("solver_", "n_missing_", "unfamiliar_below_")
 
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Those such as `kernel__n_iter` also reach the default kernel."""
+        nested = any(name.startswith("kernel__") for name in params)
+        if nested and params.get("kernel", self.kernel) is None:
+            params["kernel"] = self.default_kernel()
+        return super().set_params(**params)
+
     def fit(self, graphs: DatabaseLike, y: Any = None) -> Self:
         """Learn from the graphs that have a target: `y`, or else the database's own."""
         graphs = as_database(graphs)
         database, targets, _ = with_targets(graphs, y)
+        vars(self).pop("solution_", None)  # if this fit fails, the last one's must not be used
         self.n_missing_ = len(graphs) - len(database)
         encoded = self._encode(targets)
         design = Design.of(*self._plan(database), database)
@@ -62,6 +70,15 @@ class KernelModel(BaseEstimator):
     def predict(self, graphs: DatabaseLike) -> Array:
         """Return each graph's class or value."""
         return self._decode(self._scores(graphs))
+
+    def score(self, graphs: DatabaseLike, y: Any = None, sample_weight: Any = None) -> float:
+        """Return the accuracy, or R², on the graphs that have a target, as in `fit`."""
+        from sklearn.metrics import accuracy_score, r2_score
+
+        database, targets, positions = with_targets(graphs, y, learning=False)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[positions]
+        measure = accuracy_score if is_classifier(self) else r2_score
+        return float(measure(targets, self.predict(database), sample_weight=weights))
 
     def predict_table(self, graphs: DatabaseLike) -> pd.DataFrame:
         """Return a row for each input row: its own columns, and what the model says of it.
@@ -181,6 +198,7 @@ class GraphClassifier(ClassifierMixin, KernelModel):
     """
 
     SAVED = (*KernelModel.SAVED, "classes_", "calibration_")
+    score = KernelModel.score  # the mixin's comes first, and needs `y` without gaps
 
     def __init__(
         self,
@@ -271,6 +289,8 @@ class GraphRegressor(RegressorMixin, KernelModel):
     >>> model.predict(["C" * 30]).round().tolist()
     [28.0]
     """
+
+    score = KernelModel.score
 
     def __init__(
         self,

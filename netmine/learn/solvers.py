@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from netmine.core import InputError
 from netmine.core.arrays import Array
 
 
@@ -58,7 +59,13 @@ def ridge(rows: Any, values: Array, alpha: float) -> Solution:
 
     system = np.array(rows, np.float64)
     system.flat[:: len(system) + 1] += alpha
-    factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
+    try:
+        factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
+    except np.linalg.LinAlgError:
+        raise InputError(
+            f"alpha={alpha:g} is lost in rounding beside kernel values up to {rows.max():.3g}. "
+            "Raise alpha, or normalise the kernel."
+        ) from None
     of_values, of_ones = cho_solve(factor, np.column_stack([values, np.ones(len(values))])).T
     intercept = of_values.sum() / of_ones.sum()
     return Solution((of_values - intercept * of_ones)[:, None], np.array([intercept]))

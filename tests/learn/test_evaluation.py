@@ -152,3 +152,27 @@ def test_classify_command(cli, mutag, tmp_path):
 def test_accuracy_on_nci1(data):
     result = evaluate(nm.read_database(data / "tu" / "NCI1.zip"), split="random")
     assert result.scores["accuracy"].mean() > 0.855
+
+
+def test_whole_number_measurements_are_not_classes(mutag):
+    measured = nm.as_database(mutag, 3 * mutag.edge_counts + mutag.sizes)
+    assert evaluate(measured, folds=2).scores["r2"].min() > 0.9
+    coded = nm.as_database(mutag, np.arange(len(mutag)) % 25)
+    assert "accuracy" in evaluate(coded, folds=2).scores
+
+
+@pytest.mark.parametrize("wrong", [{"model": GraphClassifier}, {"tune": {"C": 5}}])
+def test_a_wrong_model_or_grid_is_a_clear_error(mutag, wrong):
+    with pytest.raises(nm.InputError):
+        evaluate(mutag, **wrong)
+
+
+def test_held_out_predictions_keep_the_inputs_columns(cli, tmp_path):
+    rows = {"smiles": ["C" * n for n in range(1, 9)], "active": [0, 1] * 4, "target": "EGFR"}
+    pd.DataFrame(rows).to_csv(tmp_path / "assay.csv", index=False)
+    command = "classify", tmp_path / "assay.csv", "--target", "active", "--folds", 2, "-o"
+    cli(*command, tmp_path / "p.csv")
+    written = pd.read_csv(tmp_path / "p.csv")
+    assert (written["target_column"] == "EGFR").all()
+    assert written["target"].tolist() == rows["active"]
+    assert cli(*command, tmp_path / "p.xlsx").exit_code == 2

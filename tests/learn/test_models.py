@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from sklearn.exceptions import NotFittedError
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
@@ -110,3 +112,33 @@ def test_grid_search(mutag):
 def test_misuse_is_a_clear_error(model, y, message):
     with pytest.raises(nm.InputError, match=message):
         model.fit(["C", "N", "O"], y)
+
+
+@pytest.mark.parametrize("model", [GraphClassifier(), GraphRegressor()])
+def test_score_takes_targets_as_fit_does(mutag, model):
+    train, test = mutag[::4], mutag[1::4]
+    model.fit(train)
+    measure = accuracy_score if isinstance(model, GraphClassifier) else r2_score
+    assert model.score(test) == measure(test.targets, model.predict(test))
+    gaps = [None, *test.targets[1:]]
+    assert model.score(test, gaps) == pytest.approx(model.score(test[1:]))
+
+
+def test_a_grid_reaches_the_default_kernel(mutag):
+    search = GridSearchCV(GraphClassifier(), {"kernel__n_iter": [1]}, cv=2, error_score="raise")
+    kernel = search.fit(mutag[::4]).best_estimator_.kernel_
+    assert (kernel.n_iter, kernel.normalize) == (1, "tanimoto")
+
+
+def test_a_failed_fit_leaves_no_half_of_a_model():
+    model = GraphClassifier().fit(["CO", "CN"], ["a", "b"])
+    with pytest.raises(nm.InputError):
+        model.set_params(C=-1).fit(["CO", "CN"], ["x", "y"])
+    with pytest.raises(NotFittedError):
+        model.predict(["CO"])
+
+
+def test_a_penalty_lost_in_rounding_is_a_clear_error():
+    model = GraphRegressor(WeisfeilerLehman(), alpha=1e-30)
+    with pytest.raises(nm.InputError, match="Raise alpha"):
+        model.fit(["CO"] * 3, [1, 2, 3])
