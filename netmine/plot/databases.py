@@ -55,7 +55,7 @@ def database_map(
     """Draw a point for each graph, with similar graphs near each other, coloured by target.
 
     `method` is "pca" for kernel PCA or "tsne". `color` is a column of the table, or a value for
-    each graph. Of more than 3,000 graphs, a sample is drawn.
+    each graph; False makes all alike. Of more than 3,000 graphs, a sample is drawn.
     """
     database = as_database(database)
     check_choice("method", method, ("pca", "tsne"))
@@ -63,7 +63,7 @@ def database_map(
         raise InputError(f"A map needs three graphs; there are {len(database)}.")
     if isinstance(color, str):
         color = database.table[check_choice("color", color, database.table.columns)]
-    color = database.targets if color is None else color
+    color = database.targets if color is None else None if color is False else color
     if color is not None and len(color) != len(database):
         raise InputError(f"There are {len(database):,} graphs, but {len(color):,} colours.")
     chosen = np.random.default_rng(random_state).permutation(len(database))[:_MOST_POINTS]

@@ -35,8 +35,8 @@ def network(
 
     `color` and `size` are each a node column's name, a Series or dict by id, or a value for each
     node; `color` may be a `Partition`, and False makes all nodes alike. Up to `n_names` of the
-    largest nodes are named, where there is room. `positions` is a table like that of `layout`.
-    Of more than 60,000 edges, a sample is drawn.
+    largest nodes are named, where there is room. `positions` is a table like that of `layout`, or
+    a dict of points by id as networkx makes them. Of more than 60,000 edges, a sample is drawn.
     """
     graph, ax = as_graph(graph), style.axes(ax)
     if color is None:
@@ -46,8 +46,7 @@ def network(
         np.ones(graph.n_nodes) if size is False else checked_numbers(_values(graph, size), "Sizes")
     )
     amounts = amounts - amounts.min(initial=0)
-    places = layout(graph, random_state) if positions is None else pd.DataFrame(positions)
-    points = checked_numbers(places.reindex(graph.node_ids).iloc[:, :2], "Positions", ndim=2)
+    points = _points(graph, layout(graph, random_state) if positions is None else positions)
 
     usual = float(np.clip(8000 / max(graph.n_nodes, 1), 0.8, 80))
     areas = usual * (0.3 + 0.7 * amounts / (amounts.mean() if amounts.any() else 1))
@@ -88,6 +87,18 @@ def names_of(graph: Graph) -> list[str]:
         if str(column).casefold() in ("label", "name"):
             return list(map(str, values.astype(object).where(values.notna(), names)))
     return list(map(str, names))
+
+
+def _points(graph: Graph, positions: Any) -> Array:
+    if isinstance(positions, Mapping):
+        places = pd.DataFrame([tuple(positions.get(node, ())) for node in graph.node_ids])
+    elif isinstance(positions, pd.DataFrame):
+        places = positions.reindex(graph.node_ids)
+    else:
+        places = pd.DataFrame(positions)
+    if len(places) != graph.n_nodes or (places.shape[1] < 2 and graph.n_nodes):
+        raise InputError(f"Give an x and a y for each of the {graph.n_nodes:,} nodes.")
+    return checked_numbers(places.iloc[:, :2], "Positions", ndim=2).reshape(-1, 2)
 
 
 def _values(graph: Graph, given: Any) -> Any:

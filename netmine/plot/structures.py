@@ -47,14 +47,7 @@ def match(
     if not isinstance(pairs, Mapping):
         raise InputError(f"mapping must be one dict of ids, not {type(mapping).__name__}.")
     sides = [graphs[0].positions(pairs.keys()), graphs[1].positions(pairs.values())]
-    edges = [
-        {
-            (u, v): style.BLUE
-            for u, v in np.column_stack(g.endpoints()).tolist()
-            if u in s and v in s
-        }
-        for g, s in zip(graphs, sides, strict=True)
-    ]
+    edges = [_shared_edges(graphs, sides), _shared_edges(graphs[::-1], sides[::-1])]
     places = _draw(
         ax, graphs, [dict.fromkeys(side.tolist(), _pale(style.BLUE)) for side in sides], edges
     )
@@ -99,6 +92,14 @@ def contributions(graph: GraphLike, explanation: Explanation, *, ax: Axes | None
     title = "contribution" if aim is None else f"contribution to class {style.literal(aim)}"
     ax.figure.colorbar(scale, ax=ax, shrink=0.6, label=title)
     return ax
+
+
+def _shared_edges(graphs: list[Graph], sides: list[Array]) -> dict[Any, str]:
+    """Mark the first graph's edges whose matched ends are joined in the second too."""
+    image = dict(zip(*(side.tolist() for side in sides), strict=True))
+    arcs = set(zip(graphs[1].arc_sources().tolist(), graphs[1].indices.tolist(), strict=True))
+    ends = np.column_stack(graphs[0].endpoints()).tolist()
+    return {(u, v): style.BLUE for u, v in ends if (image.get(u), image.get(v)) in arcs}
 
 
 def _draw(

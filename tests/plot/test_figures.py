@@ -136,3 +136,20 @@ def test_contributions_are_red_where_they_raise_the_score(ax):
     shades = nm.plot.contributions("OCCCl", model.explain("OCCCl"), ax=ax).collections[-1]
     redness = shades.get_facecolors()[:, 0] - shades.get_facecolors()[:, 2]
     assert redness[0] < 0 < redness[3]
+
+
+@pytest.mark.parametrize("ids", [[0, 1], [(0, 0), (0, 1), (1, 1)]])
+def test_positions_may_be_a_dict_of_points(ax, ids):
+    places = {node: np.array([k, 10 + k]) for k, node in enumerate(ids)}
+    nm.plot.network(nx.path_graph(ids), False, False, positions=places, ax=ax)
+    assert ax.collections[-1].get_offsets().tolist() == [p.tolist() for p in places.values()]
+
+
+def test_a_match_marks_only_the_edges_that_both_have(ax):
+    nm.plot.match(nx.path_graph(3), nx.cycle_graph(3), {0: 0, 1: 1, 2: 2}, ax=ax)
+    marked = [to_hex(ink) == style.BLUE.lower() for ink in ax.collections[2].get_colors()]
+    assert marked == [True, False, True]
+
+
+def test_a_map_without_colours(ax, mutag):
+    assert nm.plot.database_map(mutag[:20], color=False, ax=ax).get_legend() is None
