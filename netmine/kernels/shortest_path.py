@@ -4,19 +4,21 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from netmine.core import GraphDatabase
+from netmine.core import Graph, GraphDatabase
 from netmine.core.arrays import Array, frozen, group_by, offsets_of, owners
 from netmine.core.jit import compiled
 from netmine.core.labels import codes_or_zeros, label_names
 from netmine.core.memory import require_memory
 from netmine.core.runner import cut, iter_blocks
-from netmine.core.traversal import UNREACHED, arc_lengths, breadth_first, dijkstra
+from netmine.core.traversal import UNREACHED, arc_lengths, breadth_first, component_labels, dijkstra
 from netmine.kernels.base import Embedding, GraphKernel
 from netmine.kernels.sparse_rows import count_rows
 from netmine.kernels.vocabulary import Part, Sequences, Vocabulary, merged
 
 _DIGITS = 9
+_LARGE = 256  # nodes of a graph, from which it pays to look for searches to spare
 
 
 class ShortestPath(GraphKernel):
@@ -55,8 +57,7 @@ class ShortestPath(GraphKernel):
 
     def _embed(self, database: GraphDatabase, fitting: bool) -> Embedding:
         search = _Search.of(database, self.length)
-        sizes = database.sizes + np.diff(database.graph.indptr[database.offsets])
-        blocks = cut(database.graph.n_nodes, 3.0 * sizes[search.graph_of])
+        blocks = cut(len(search.sources), 3.0 * search.steps)
         parts, counts, n_entries = [], [np.empty(0)], np.zeros(len(database), np.int64)
         for part, block_counts, graphs in iter_blocks(
             _count_block, search, blocks, n_jobs=self.n_jobs, description="Shortest paths"
@@ -81,6 +82,9 @@ class _Search(NamedTuple):
     lengths: Array  # empty for hops
     labels: Array
     sources: Array  # the nodes of each graph, by label
+    repeats: Array  # for each node: how many sources it stands for
+    reach: Array  # for each source: the most nodes that a search may visit,
+    steps: Array  # and the most nodes and arcs
     graph_of: Array
     offsets: Array
 
@@ -91,8 +95,34 @@ class _Search(NamedTuple):
         labels = codes_or_zeros(graph.node_labels, graph.n_nodes)
         by_label = group_by(labels, int(labels.max(initial=0)) + 1)[0]
         sources = group_by(graph_of, len(database), by_label)[0]
-        rest = frozen(lengths, np.float64), labels, frozen(sources), frozen(graph_of)
-        return cls(graph.indptr, graph.indices, *rest, database.offsets)
+        lengths = frozen(lengths, np.float64)
+        if database.sizes.max(initial=0) < _LARGE:
+            repeats, part = np.ones(graph.n_nodes), graph_of
+            sizes, n_arcs = database.sizes, np.diff(graph.indptr[database.offsets])
+        else:
+            repeats, part = _fold_twins(graph, labels, lengths), component_labels(graph)
+            sizes, n_arcs = np.bincount(part), np.bincount(part, np.diff(graph.indptr))
+            sources = sources[repeats[sources] > 0]
+        part = part[sources]
+        rest = sources, repeats, sizes[part], (sizes + n_arcs.astype(np.int64))[part], graph_of
+        return cls._make(
+            [graph.indptr, graph.indices, lengths, labels, *map(frozen, rest), database.offsets]
+        )
+
+
+def _fold_twins(graph: Graph, labels: Array, lengths: Array) -> Array:
+    """Like leaves of one node see the same, so the first stands for all and the others for 0."""
+    repeats = np.ones(graph.n_nodes)
+    if not graph.directed:
+        leaves = np.flatnonzero(np.diff(graph.indptr) == 1)
+        arcs = graph.indptr[leaves]
+        kinds = pd.factorize(graph.indices[arcs].astype(np.int64) << 32 | labels[leaves])[0]
+        if len(lengths):
+            kinds = pd.factorize(kinds << 32 | pd.factorize(lengths[arcs])[0])[0]
+        _, first, counts = np.unique(kinds, return_index=True, return_counts=True)
+        repeats[leaves] = 0
+        repeats[leaves[first]] = counts
+    return repeats
 
 
 class _Scratch(NamedTuple):
@@ -106,8 +136,8 @@ class _Scratch(NamedTuple):
 
 def _count_block(search: _Search, block: range) -> tuple[Part, Array, Array]:
     """Count the pairs that start at some sources: their words, counts and graphs."""
-    graphs = search.graph_of[block.start : block.stop]
-    sizes = search.offsets[graphs + 1] - search.offsets[graphs]
+    first, last = search.graph_of[search.sources[[block.start, block.stop - 1]]]
+    sizes = search.reach[block.start : block.stop]
     n_nodes, largest, most = len(search.labels), int(sizes.max()), int(sizes.sum())
     # Pages that are never touched cost nothing, so only these graphs' nodes are set.
     scratch = _Scratch(
@@ -118,7 +148,7 @@ def _count_block(search: _Search, block: range) -> tuple[Part, Array, Array]:
         place=np.empty(n_nodes, np.int32),
         table=np.full(8 << largest.bit_length(), -1, np.int64),
     )
-    nodes = slice(search.offsets[graphs[0]], search.offsets[graphs[-1] + 1])
+    nodes = slice(search.offsets[first], search.offsets[last + 1])
     scratch.hops[nodes] = scratch.distance[nodes] = UNREACHED
     words, counts, owner = np.empty((most, 3), np.int64), np.empty(most), np.empty(most, np.int32)
     n_words = _count_pairs(search, block.start, block.stop, scratch, words, counts, owner)
@@ -141,7 +171,7 @@ def _count_pairs(
 ) -> int:
     # Sources of one graph and label share the entries from `start` on; the table holds their
     # places. A group may be cut anywhere, since equal words are added up later.
-    indptr, indices, lengths, labels, sources, graph_of, _ = search
+    indptr, indices, lengths, labels, sources, repeats, _, _, graph_of, _ = search
     hops, distance, order, heap, place, table = scratch
     mask, start, n_words = np.uint64(len(table) - 1), 0, 0
     for source in sources[first:last]:
@@ -154,6 +184,7 @@ def _count_pairs(
         else:
             reached = breadth_first(indptr, indices, source, len(hops), hops, order)
         hops[source] = distance[source] = UNREACHED
+        weight = repeats[source]
         for rank in range(1, reached):
             node = np.uint64(order[rank])
             if len(lengths):
@@ -172,7 +203,7 @@ def _count_pairs(
                 words[n_words, 0], words[n_words, 1], words[n_words, 2] = label, other, code
                 table[slot], counts[n_words], owner[n_words] = n_words, 0.0, graph
                 n_words += 1
-            counts[np.uint64(table[slot])] += 1.0
+            counts[np.uint64(table[slot])] += weight
     return n_words
 
 

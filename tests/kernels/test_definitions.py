@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from functools import cache
 from itertools import product
 
 import networkx as nx
@@ -99,6 +100,18 @@ def test_subtrees_of_hubs():
 def test_shortest_paths(shape, length):
     graphs = random_graphs(3, 12, weights=True, **shape)
     check(ShortestPath(length=length), graphs, lambda a, b: dot(paths(a, length), paths(b, length)))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("length", [None, "weight"])
+def test_shortest_paths_in_large_graphs_of_hubs_and_components(directed, length):
+    rng = np.random.default_rng(0)
+    pairs = np.column_stack([np.arange(300), rng.integers(290, 300, size=300)])
+    carried = {"node_labels": rng.integers(2, size=310), "weights": rng.integers(1, 3, size=300)}
+    large = nm.Graph.from_edges(pairs, 310, directed, **carried)
+    graphs = [large, *random_graphs(3, 3, weights=True, labels=2, directed=directed)]
+    counted = cache(lambda graph: paths(graph, length))
+    check(ShortestPath(length=length), graphs, lambda a, b: dot(counted(a), counted(b)))
 
 
 def test_lengths_are_rounded():
