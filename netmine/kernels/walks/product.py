@@ -62,6 +62,10 @@ class Typed(NamedTuple):
         )
         return cls(nodes, arcs, ends, graph.directed, *pairs)
 
+    def costs(self, n_steps: int | None) -> Array:
+        """Estimate the nanoseconds for each graph's product with itself."""
+        return (n_steps or 10) * (20 + self.arc_pairs + 2 * self.node_pairs)
+
     def arrays(self) -> tuple[_Groups, _Groups, Array]:
         nodes, arcs = (_Groups(*map(frozen, part)) for part in (self.nodes, self.arcs))
         return nodes, arcs, frozen(self.ends)
@@ -77,7 +81,7 @@ class ProductWalks(NamedTuple):
 
     @property
     def cost(self) -> float:
-        rows, columns = self._costs(self.rows), self._costs(self.columns)
+        rows, columns = self.rows.costs(self.n_steps), self.columns.costs(self.n_steps)
         return float(np.sqrt(rows.mean() * columns.mean())) if len(rows) else 0.0
 
     def __call__(self, rows: range, columns: range) -> Array:
@@ -86,11 +90,8 @@ class ProductWalks(NamedTuple):
 
     def diagonal(self, n_jobs: int | None) -> Array:
         """Return each graph's value with itself. If these converge, all pairs do."""
-        blocks = cut(len(self.rows.node_pairs), self._costs(self.rows))
+        blocks = cut(len(self.rows.node_pairs), self.rows.costs(self.n_steps))
         return np.concatenate([np.empty(0), *run_blocks(_own_values, self, blocks, n_jobs=n_jobs)])
-
-    def _costs(self, typed: Typed) -> Array:
-        return (self.n_steps or 10) * (20 + typed.arc_pairs + 2 * typed.node_pairs)
 
     def _values(self, firsts: Array, seconds: Array) -> Array:
         size = (

@@ -14,6 +14,10 @@ from netmine.core.runner import cut, run_blocks
 from netmine.kernels.colours import refinements
 from netmine.kernels.sparse_rows import count_rows, csr
 from netmine.kernels.vocabulary import Part, Sequences, Vocabulary, merged
+from netmine.kernels.walks.product import Typed
+
+_FEW, _MANY = 2**21, 2**25  # extensions; in between, they must cost less than the products would
+_COST = 40  # nanoseconds to extend a sequence by an arc
 
 
 def sequence_features(
@@ -29,7 +33,7 @@ def sequence_features(
     puts an arc's labels before each sequence of the node that it leads to.
     """
     graph = database.graph
-    allowed = max(2**25, 30 * len(graph.indices))
+    spent, always_allowed = 0, max(_FEW, 30 * len(graph.indices))
     columns, vocabulary = next(refinements(graph, 0, known))
     counts, offsets = np.ones(graph.n_nodes), np.arange(graph.n_nodes + 1)
     fitted, unseen, vocabularies = [], [], []
@@ -42,15 +46,22 @@ def sequence_features(
         if step == n_steps:
             break
         extended = offsets_of(np.diff(offsets)[graph.indices])[graph.indptr]
-        allowed -= int(extended[-1])
-        if allowed < 0 or not fits_in_memory(60 * extended[-1]):
+        spent += int(extended[-1])
+        if not fits_in_memory(60 * extended[-1]) or (
+            spent > always_allowed
+            and (spent > _MANY or (not known and _product_cost(database, n_steps) < _COST * spent))
+        ):
             return None
         data = graph, csr(counts * decay**0.5, columns, offsets, n_columns)
-        blocks = cut(graph.n_nodes, 40 * np.diff(extended) + 10) or [range(0)]
+        blocks = cut(graph.n_nodes, _COST * np.diff(extended) + 10) or [range(0)]
         parts, amounts, sizes = zip(*run_blocks(_extend, data, blocks, n_jobs=n_jobs), strict=True)
         columns, vocabulary = merged(parts, known[step + 1] if known else None)
         counts, offsets = np.concatenate(amounts), offsets_of(np.concatenate(sizes))
     return sparse.hstack(fitted + unseen, format="csr"), vocabularies
+
+
+def _product_cost(database: GraphDatabase, n_steps: int) -> float:
+    return float(np.sqrt(Typed.of(database).costs(n_steps)).sum() ** 2 / 2)
 
 
 def _extend(data: tuple[Graph, Any], block: range) -> tuple[Part, Array, Array]:
