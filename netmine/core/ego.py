@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netmine.core.arrays import Array, offsets_of
+from netmine.core.arrays import Array, frozen, offsets_of
 from netmine.core.convert import GraphLike, as_graph
 from netmine.core.database import GraphDatabase
 from netmine.core.errors import check_integer
@@ -16,6 +16,8 @@ from netmine.core.jit import compiled
 from netmine.core.memory import require_memory
 from netmine.core.runner import cut, iter_blocks
 from netmine.core.traversal import UNREACHED, breadth_first
+
+_SLICE = 2**16  # members listed before control returns to Python, for Ctrl-C
 
 
 def ego_networks(
@@ -40,17 +42,40 @@ def neighbourhoods(graph: Graph, centres: Array, radius: int) -> tuple[Array, Ar
     """Return the positions within `radius` hops of each centre, sorted, and their offsets."""
     around = graph.undirected()
     hops = np.full(graph.n_nodes, UNREACHED, np.int32)
-    order = np.empty(graph.n_nodes, np.int32)
-    parts, total, allowed = [np.empty(0, np.int32)], 0, 0
-    for centre in centres.tolist():
-        part = order[: breadth_first(around.indptr, around.indices, centre, radius, hops, order)]
-        hops[part] = UNREACHED
-        parts.append(np.sort(part))
-        total += len(part)
-        if total > allowed:
-            allowed = 2 * total
-            require_memory(40 * total, "Listing the neighbourhoods", "Use a smaller radius.")
-    return np.concatenate(parts), offsets_of([len(part) for part in parts[1:]])
+    order, keys = np.empty(graph.n_nodes, np.int32), np.empty(_SLICE + graph.n_nodes, np.int64)
+    centres, offsets = frozen(centres, np.int64), np.zeros(len(centres) + 1, np.int64)
+    search = around.indptr, around.indices, centres, min(radius, graph.n_nodes), hops, order
+    parts, done, allowed = [np.empty(0, np.int32)], 0, 0
+    while done < len(centres):
+        before, done = done, _list_members(*search, done, keys, offsets)
+        parts.append(np.sort(keys[: offsets[done] - offsets[before]]).astype(np.int32))
+        if offsets[done] > allowed:
+            allowed = 2 * offsets[done]
+            require_memory(20 * allowed, "Listing the neighbourhoods", "Use a smaller radius.")
+    return np.concatenate(parts), offsets
+
+
+@compiled(allocates=False)
+def _list_members(
+    indptr: Array,
+    indices: Array,
+    centres: Array,
+    radius: int,
+    hops: Array,
+    order: Array,
+    done: int,
+    keys: Array,
+    offsets: Array,
+) -> int:
+    """List more neighbourhoods, as `number << 32 | member`. Return how many are done."""
+    n_keys = 0
+    while done < len(centres) and n_keys < _SLICE:
+        reached = breadth_first(indptr, indices, centres[done], radius, hops, order)
+        for rank in range(reached):
+            keys[n_keys + rank], hops[order[rank]] = done << 32 | order[rank], UNREACHED
+        offsets[done + 1] = offsets[done] + reached
+        done, n_keys = done + 1, n_keys + reached
+    return done
 
 
 def subgraphs(graph: Graph, members: Array, offsets: Array) -> GraphDatabase:

@@ -239,7 +239,9 @@ class Graph:
 
     def take(self, positions: Array) -> "Graph":
         """Return the subgraph on these positions."""
-        positions = np.unique(np.asarray(positions, np.int64))
+        chosen = np.zeros(self.n_nodes, bool)
+        chosen[np.asarray(positions, np.int64)] = True
+        positions = np.flatnonzero(chosen)
         renumbered = np.full(self.n_nodes, -1, np.int32)
         renumbered[positions] = np.arange(len(positions))
         arcs, offsets = runs(self.indptr, positions)

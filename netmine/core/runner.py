@@ -39,8 +39,11 @@ def cut(n_items: int, cost: float | Array, block_cost: float = BLOCK_COST) -> li
     if np.ndim(cost) == 0:
         size = max(1, int(block_cost // max(float(cost), 1e-9)))
         return [range(start, min(start + size, n_items)) for start in range(0, n_items, size)]
-    spent_before = (np.cumsum(cost, dtype=np.float64) - cost) // block_cost
-    starts = np.flatnonzero(np.diff(spent_before, prepend=-1)).tolist()
+    spent = np.cumsum(cost, dtype=np.float64)
+    if not n_items or spent[-1] < block_cost:
+        return [range(n_items)] if n_items else []
+    block = np.floor((spent - cost) / block_cost)
+    starts = [0, *(np.flatnonzero(block[1:] != block[:-1]) + 1).tolist()]
     return [range(start, stop) for start, stop in pairwise([*starts, n_items])]
 
 
