@@ -86,8 +86,8 @@ def _rates(choices: _Choices, exponent: float) -> pd.DataFrame:
     """
     degrees = np.arange(len(choices.gains)) + 1
     shares = choices.counts / choices.over_nodes(degrees**exponent)
-    to_come = np.r_[shares[::-1].cumsum()[::-1], 0]
-    since_reached = to_come[choices.moments.searchsorted(choices.edges, side="right")]
+    by_moment = np.bincount(choices.moments, shares, len(choices.edges) // 2 + 1)
+    since_reached = by_moment[::-1].cumsum()[::-1][choices.edges + 1]
     exposure = -np.diff(np.bincount(choices.degrees, since_reached), append=0)
     seen = (choices.gains > 0) & (exposure > 0)
     columns = {"new_edges": choices.gains[seen], "rate": choices.gains[seen] / exposure[seen]}

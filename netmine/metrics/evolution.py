@@ -14,10 +14,10 @@ from netmine.core.traversal import component_labels
 from netmine.metrics.attachment import attachment
 from netmine.metrics.budget import affordable_samples
 from netmine.metrics.distances import path_lengths
-from netmine.metrics.history import closing_moments, history_of
+from netmine.metrics.history import before, closing_moments, history_of
 from netmine.metrics.result import Result
 
-_SECONDS = 15  # for the distances of all snapshots
+_SECONDS = 3  # for the distances of all snapshots
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,9 +61,10 @@ def growth(
         raise InputError("Growth needs edges that first appear at two different times or more.")
     steps = np.ceil(np.linspace(0, n_edges, min(n_snapshots, n_edges) + 1)[1:]).astype(np.int64)
     stops = np.unique(history.times.searchsorted(history.times[steps - 1], side="right"))
-    closing = np.sort(closing_moments(history.graph(n_edges), n_jobs))
+    timed = history.graph()
+    closing = np.sort(closing_moments(timed, n_jobs))
     rows = (
-        _measure(history.graph(stop), _SECONDS / len(stops), random_state, n_jobs) for stop in stops
+        _measure(before(timed, stop), _SECONDS / len(stops), random_state, n_jobs) for stop in stops
     )
     snapshots = pd.DataFrame(tracked(rows, len(stops), "Snapshots"))
     snapshots.insert(0, "time", history.times[stops - 1])

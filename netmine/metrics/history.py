@@ -22,15 +22,22 @@ class History(NamedTuple):
     times: pd.Index
     earlier: Array  # for each edge, how many have a strictly earlier time
 
-    def graph(self, n_edges: int) -> Graph:
-        """Return the graph of the first edges, with each arc's `earlier` as its weight."""
-        sources, targets = self.sources[:n_edges], self.targets[:n_edges]
+    def graph(self) -> Graph:
+        """Return the final graph, with each arc's `earlier` as its weight."""
+        sources, targets = self.sources, self.targets
         n_nodes = int(max(sources.max(), targets.max())) + 1
         edges = distinct_edges(sources, targets, n_nodes, directed=False)
         indptr, indices, edge_of_arc = arcs_of(edges.sources, edges.targets, n_nodes, False)
         return Graph(
             indptr=indptr, indices=indices, weights=self.earlier[edges.first_row][edge_of_arc]
         )
+
+
+def before(timed: Graph, moment: int) -> Graph:
+    """Return what a history's graph was before a moment, with the nodes that had arrived."""
+    arcs = np.flatnonzero(np.less(timed.weights, moment))
+    indices = timed.indices[arcs]
+    return Graph(indptr=arcs.searchsorted(timed.indptr[: indices.max() + 2]), indices=indices)
 
 
 def history_of(graph: Graph) -> History:
