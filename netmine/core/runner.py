@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from functools import cache, lru_cache, partial
 from itertools import pairwise
@@ -123,12 +123,19 @@ def _on_threads(function: Callable[..., Any], data: Any, blocks: Sequence[Any], 
         for block in blocks:
             pending.append(pool.submit(function, data, block))
             if len(pending) >= 4 * n:
-                yield pending.popleft().result()
+                yield _awaited(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield _awaited(pending.popleft())
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _awaited(future: Future[Any]) -> Any:
+    """Wait in short spells: after RDKit has reset the signal, Ctrl-C no longer ends a long one."""
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()
 
 
 def _as_task(function: Callable[..., Any], data: Any, blocks: Sequence[Any], stop: Any) -> Any:

@@ -30,14 +30,12 @@ def breadth_first(
     while done < reached < len(order) and hops[order[done]] < radius:
         node = np.uint32(order[done])
         done += 1
-        further = np.uint32(hops[node] + 1)
-        for arc in range(indptr[node], indptr[node + np.uint32(1)]):
-            # Whether a node is new cannot be predicted, so each is written and the new ones count.
+        further = hops[node] + 1
+        for arc in range(indptr[node], indptr[node + 1]):
             other = np.uint32(indices[np.uint64(arc)])
-            known = np.uint32(hops[other])  # UNREACHED is now the largest number
-            if reached < len(order):
-                hops[other], order[np.uint64(reached)] = min(known, further), other
-                reached += known > further
+            if hops[other] == UNREACHED:
+                hops[other], order[reached] = further, other
+                reached += 1
     return reached
 
 

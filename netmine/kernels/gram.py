@@ -14,7 +14,8 @@ from netmine.core.runner import BLOCK_COST, checkpoint, iter_blocks, run_blocks
 
 Tile = tuple[range, range]
 
-_TILE_HEIGHT, _TILE_AREA = 256, 2**18  # a tile stays in the cache through all its passes
+# A tile stays in the cache through all its passes. Rows of 2^k bytes would evict each other.
+_TILE_HEIGHT, _TILE_AREA = 128, 128 * 2100
 
 
 class Pairs(Protocol):

@@ -1,6 +1,7 @@
 """Number sequences of integers exactly: a hash finds a candidate, and comparison decides."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -30,24 +31,22 @@ class Sequences(NamedTuple):
         return Sequences(self.values[items], offsets)
 
 
-class Vocabulary(NamedTuple):
+class Vocabulary:
     """Distinct sequences, numbered in the order of their first appearance."""
 
-    words: Sequences
-    table: Array  # open addressing: 32 bits of hash above the number + 1; 0 is free
+    def __init__(self, words: Sequences) -> None:
+        self.words = words
+
+    def __reduce__(self) -> tuple[type, tuple[Sequences]]:
+        return Vocabulary, (self.words,)
 
     @classmethod
     def of(cls, sequences: Sequences) -> tuple[Array, "Vocabulary"]:
         """Return the number of each sequence, and the vocabulary of them all."""
-        table = np.zeros(1 << (sequences.size * 3 // 2).bit_length(), np.uint64)
-        values, offsets = (
-            np.empty(len(sequences.values), np.int64),
-            np.zeros(sequences.size + 1, np.int64),
-        )
-        numbers = _numbers(sequences, cls(Sequences(values, offsets), table), learn=True)
-        size = int(numbers.max(initial=-1)) + 1
-        words = Sequences(values[: offsets[size]].copy(), offsets[: size + 1].copy())
-        return numbers, cls(words, table)
+        table = _Table.empty(sequences)
+        numbers = table.numbers(sequences, learn=True)
+        offsets = table.offsets[: numbers.max(initial=-1) + 2].copy()
+        return numbers, cls(Sequences(table.values[: offsets[-1]].copy(), offsets))
 
     @property
     def size(self) -> int:
@@ -55,10 +54,17 @@ class Vocabulary(NamedTuple):
 
     def numbers(self, sequences: Sequences) -> Array:
         """Return the number of each sequence. Unknown ones get new numbers, from `size` on."""
-        numbers = _numbers(sequences, self, learn=False)
+        numbers = self._table.numbers(sequences, learn=False)
         unknown = np.flatnonzero(numbers < 0)
         numbers[unknown] = self.size + Vocabulary.of(sequences.take(unknown))[0]
         return numbers
+
+    @cached_property
+    def _table(self) -> "_Table":
+        """Built on demand, since most vocabularies are never searched."""
+        table = _Table.empty(self.words)
+        table.numbers(self.words, learn=True)
+        return table
 
 
 Part = tuple[Array, Vocabulary]
@@ -80,17 +86,30 @@ def merged(parts: Sequence[Part], known: Vocabulary | None) -> Part:
     return np.concatenate([np.empty(0, np.int32), *numbers]), vocabulary
 
 
-def _numbers(sequences: Sequences, vocabulary: Vocabulary, learn: bool) -> Array:
-    values, offsets = (frozen(part, np.int64) for part in sequences)
-    # An unpickled vocabulary may be read-only, which Numba would compile for again.
-    stored = [np.require(part, requirements="W") for part in (*vocabulary.words, vocabulary.table)]
-    numbers, n_words = np.empty(sequences.size, np.int32), 0
-    for block in cut(sequences.size, cost=5):
-        checkpoint()
-        n_words = _look_up(
-            values, offsets, block.start, block.stop, *stored, learn, n_words, numbers
+class _Table(NamedTuple):
+    """Words, and slots that find them by open addressing."""
+
+    values: Array
+    offsets: Array
+    slots: Array  # 32 bits of hash above the word's number + 1; 0 is free
+
+    @classmethod
+    def empty(cls, room_for: Sequences) -> "_Table":
+        return cls(
+            np.empty(len(room_for.values), np.int64),
+            np.zeros(room_for.size + 1, np.int64),
+            np.zeros(1 << (room_for.size * 3 // 2).bit_length(), np.uint64),
         )
-    return numbers
+
+    def numbers(self, sequences: Sequences, learn: bool) -> Array:
+        """Number the sequences in an empty table, or look them up, with -1 for the unknown."""
+        values, offsets = (frozen(part, np.int64) for part in sequences)
+        numbers, n_words = np.empty(sequences.size, np.int32), 0
+        for block in cut(sequences.size, cost=5):
+            checkpoint()
+            span = block.start, block.stop
+            n_words = _look_up(values, offsets, *span, *self, learn, n_words, numbers)
+        return numbers
 
 
 @compiled(allocates=False)

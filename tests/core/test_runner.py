@@ -115,6 +115,8 @@ def test_ctrl_c_stops_every_block(n_jobs):
         spin()
 
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
+    if hasattr(signal, "siginterrupt"):
+        signal.siginterrupt(signal.SIGINT, False)  # as RDKit leaves it
     with pytest.raises(KeyboardInterrupt):
         run_blocks(interrupt_and_spin, None, range(100), n_jobs=n_jobs)
     signal.signal(signal.SIGINT, before)
