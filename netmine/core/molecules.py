@@ -139,7 +139,7 @@ class _Collector:
         from rdkit import Chem
 
         self.bond_matrix = Chem.GetAdjacencyMatrix
-        self.not_carbon = Chem.MolFromSmarts("[!#6,!+0]")
+        self.not_carbon = Chem.AtomFromSmarts("[!#6,!+0]")
         self.sizes: list[int] = []
         self.arc_counts: list[int] = []
         self.n_atoms = 0
@@ -153,12 +153,11 @@ class _Collector:
     def add(self, molecules: list[Any]) -> None:
         sizes, kinds = [molecule.GetNumAtoms() for molecule in molecules], self.kinds
         for molecule, size in zip(molecules, sizes, strict=True):
-            for (index,) in molecule.GetSubstructMatches(
-                self.not_carbon, False, False, False, size
-            ):
-                atom = molecule.GetAtomWithIdx(index)
+            # Not a substructure search, which swallows Ctrl-C and returns half an answer.
+            others = molecule.GetAtomsMatchingQuery(self.not_carbon)
+            for atom in map(others.__getitem__, range(len(others))):
                 kind = atom.GetSymbol(), atom.GetFormalCharge()
-                self.other_atoms.append(self.n_atoms + index)
+                self.other_atoms.append(self.n_atoms + atom.GetIdx())
                 self.other_kinds.append(kinds.setdefault(kind, len(kinds)))
             self.n_atoms += size
         if molecules:

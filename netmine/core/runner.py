@@ -132,7 +132,7 @@ def _on_threads(function: Callable[..., Any], data: Any, blocks: Sequence[Any], 
 
 
 def _awaited(future: Future[Any]) -> Any:
-    """Wait in short spells: after RDKit has reset the signal, Ctrl-C no longer ends a long one."""
+    """Wait in short spells: after any search in RDKit, Ctrl-C no longer ends a long one."""
     while not future.done():
         wait([future], timeout=0.1)
     return future.result()

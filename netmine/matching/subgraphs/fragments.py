@@ -103,8 +103,10 @@ def _with_nitro_attached(written: Any) -> Any:
     from rdkit import Chem
 
     molecule = Chem.RWMol(written)
-    for nitrogen, *_ in written.GetSubstructMatches(Chem.MolFromSmarts("[#7D2](=O)=O")):
-        molecule.AddBond(nitrogen, molecule.AddAtom(Chem.Atom(0)), Chem.BondType.SINGLE)
+    for atom in written.GetAtoms():
+        around = [(b.GetOtherAtom(atom).GetSymbol(), str(b.GetBondType())) for b in atom.GetBonds()]
+        if atom.GetSymbol() == "N" and around == [("O", "DOUBLE")] * 2:
+            molecule.AddBond(atom.GetIdx(), molecule.AddAtom(Chem.Atom(0)), Chem.BondType.SINGLE)
     return molecule.GetMol()
 
 
