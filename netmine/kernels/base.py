@@ -162,7 +162,13 @@ class GraphKernel(TransformerMixin, BaseEstimator):
 
     def _aligned(self, graphs: DatabaseLike) -> GraphDatabase:
         database = self._as_compared(graphs)
-        return replace(database, graph=comparable(self.fitted_graph, database.graph)[1])
+        try:
+            return replace(database, graph=comparable(self.fitted_graph, database.graph)[1])
+        except InputError as error:
+            raise InputError(
+                f"These graphs differ in kind from the training graphs. {error} Options take "
+                "effect when training."
+            ) from None
 
     def _matrix_type(self) -> np.dtype[Any]:
         try:

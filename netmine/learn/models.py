@@ -49,7 +49,7 @@ class KernelModel(BaseEstimator):
         """Learn from the graphs that have a target: `y`, or else the database's own."""
         graphs = as_database(graphs)
         database, targets, _ = with_targets(graphs, y)
-        vars(self).pop("solution_", None)  # if this fit fails, the last one's must not be used
+        self.__dict__.pop("solution_", None)  # a failed fit must not leave the last one's
         self.n_missing_ = len(graphs) - len(database)
         encoded = self._encode(targets)
         design = Design.of(*self._plan(database), database)

@@ -142,3 +142,10 @@ def test_a_penalty_lost_in_rounding_is_a_clear_error():
     model = GraphRegressor(WeisfeilerLehman(), alpha=1e-30)
     with pytest.raises(nm.InputError, match="Raise alpha"):
         model.fit(["CO"] * 3, [1, 2, 3])
+
+
+def test_other_kinds_of_label_are_blamed_on_the_difference_from_training(mutag):
+    with pytest.raises(
+        nm.InputError, match=r"from the training graphs.*numbers and others symbols"
+    ):
+        GraphClassifier().fit(mutag[::8]).predict(["CCO"])
