@@ -2,6 +2,7 @@
 
 import re
 from ast import literal_eval
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -31,7 +32,10 @@ KNOWN = frozenset(["weight", *_TIMES, *(name for pair in _ENDS for name in pair)
 
 KONECT = re.compile(r"\s*%\s*(sym|asym|bip)\b[ \t]*(\w*)")
 _SNAP = re.compile(r"^#\s*(directed|undirected)\b", re.I | re.M)
-_UNIX_TIMES = ((1e8, 2**32), (1e11, 1000 * 2**32))  # 1973 to 2106, in seconds and milliseconds
+_STATED_EDGES = re.compile(r"^# Nodes: \d+\s+Edges: (\d{1,18})\b", re.M)
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
+_SAMPLE = 1000
+_UNIX_TIMES = [(1e8 * unit, 2**32 * unit) for unit in (1, 1e3, 1e6, 1e9)]  # 1973-2106, s to ns
 
 
 def network_of(table: Table, options: Options) -> Network:
@@ -41,9 +45,13 @@ def network_of(table: Table, options: Options) -> Network:
     _expand_dictionaries(table)
     network = Network(ids, pairs, table, weight_names=("weight", "weights"), time_names=_TIMES)
     _guess_unnamed_roles(network)
-    pointed = {node[:-2] for node in ids if node[-2:] == ".0"} if ids.dtype == object else None
-    if pointed and (twins := sorted(pointed.intersection(ids))):
-        table.notes.append(f"The ids {some(twins, 3)} also occur with '.0', as different nodes.")
+    if ids.dtype == object:
+        table.notes += _doubts_about(ids)
+    if (stated := _STATED_EDGES.search(table.comments)) and table.n_rows < int(stated[1]):
+        table.notes.append(
+            f"The file states {int(stated[1]):,} edges, but has {table.n_rows:,} rows: it may be "
+            "truncated."
+        )
     if konect := KONECT.match(table.comments):
         network.directed = konect[1] == "asym"
         if konect[2] == "unweighted":
@@ -57,6 +65,19 @@ def network_of(table: Table, options: Options) -> Network:
             del table.columns[name]
             return network.declare(directed)
     return network
+
+
+def _doubts_about(ids: Array) -> Iterator[str]:
+    """Ids stay as written, but some show that the program that saved them changed them."""
+    pointed = {node[:-2] for node in ids if node[-2:] == ".0"}
+    if pointed and (twins := sorted(pointed.intersection(ids))):
+        yield f"The ids {some(twins, 3)} also occur with '.0', as different nodes."
+    if rounded := [node for node in ids if "+" in node and _ROUNDED.fullmatch(node)]:
+        yield f"The ids {some(rounded, 3)} look like rounded numbers, and may stand for several."
+    if 0 < 4 * len(words := [node for node in ids if not node.isdigit()]) <= len(ids):
+        yield f"The ids are text and not integers, because of {some(words, 3)}."
+    if gaps := [node for node in words if node.lower() in values.ABSENT]:
+        yield f"The ids {some(gaps, 3)} are nodes. If they mean 'missing', remove their rows."
 
 
 def _end_columns(table: Table, options: Options) -> tuple[str, str]:
@@ -76,7 +97,10 @@ def _end_columns(table: Table, options: Options) -> tuple[str, str]:
         raise table.error(message, None)
     roles = {"weight", *_TIMES, *map(key, options.column_names())}
     names = [name for name in table.columns if key(name) not in roles]
-    if table.named and len(names) > 2 and key(names[0]) in ("column1", "unnamed0", "id", "edgeid"):
+    for name in table.row_numbers():
+        if len(names) > 2 and name in names:
+            names.remove(name)
+    if len(names) > 2 and key(names[0]) in ("id", "edgeid"):
         column = values.as_ids(table.columns[names[0]])
         if not isinstance(column, Texts) and (np.diff(column) > 0).all():  # the rows' numbers
             names = names[1:]
@@ -89,9 +113,28 @@ def _end_columns(table: Table, options: Options) -> tuple[str, str]:
     if len(names) > 2 and (lone := table.find(_ENDS[0])):
         message = f"cannot tell which column {lone!r} pairs with: {some(names)}. Pass endpoints=."
         raise table.error(message, None)
+    if len(names) > 2 and _third_may_be_an_end(table, names[:3]):
+        message = f"cannot tell which two of {some(names[:3])} hold the nodes. Pass endpoints=."
+        raise table.error(message, None)
     if table.named:
         table.notes.append(f"Edges join {names[0]!r} and {names[1]!r}; endpoints= picks others.")
     return names[0], names[1]
+
+
+def _third_may_be_an_end(table: Table, names: list[str]) -> bool:
+    """Tell whether it shares values with one of the first two columns, which share none.
+
+    So it is in `year, exporter, importer`, in `gene, relation, gene` and in `time, i, j`.
+    """
+    top = table.take(np.arange(min(table.n_rows, _SAMPLE)))
+    columns = [top.columns[name] for name in names]
+    first, second, third = (set(values.texts_of(column).distinct) for column in columns)
+    shared = (first | second) & third
+    if first & second or 10 * len(shared) <= len(third):
+        return False
+    return not all(map(values.NUMBER.fullmatch, shared)) or (  # numbers meet by chance
+        _are_times(columns[0], table.decimal) and not _are_times(columns[1], table.decimal)
+    )
 
 
 def _guess_unnamed_roles(network: Network) -> None:

@@ -70,7 +70,10 @@ def _layout(first: list[str], row_names: list[str], below: list[list[str]]) -> L
     cornerless = bool(first[0]) and len(first) + 1 == len(below[0]) <= n + 1
     names = first if cornerless else first[1:]
     open_corner = cornerless or not first[0]
-    if len(set(row_names)) == n and (open_corner or not is_number(first[0])):
+    distinct, binary = len(set(row_names)) == n, set(entries) <= {"0", "1"}
+    if first == ["", *map(str, range(len(names)))] and n != len(names) <= _MOST_EDGE_COLUMNS:
+        return None  # pandas numbers both the rows and the columns of a list
+    if distinct and (open_corner or not is_number(first[0])):
         n_matching = len(set(map(key, names)) & set(map(key, row_names)))
         alike = 2 * n_matching > min(len(names), n) > 1
         if (names == row_names and n > 1) or (alike and (open_corner or not _are_entries(names))):
@@ -81,17 +84,16 @@ def _layout(first: list[str], row_names: list[str], below: list[list[str]]) -> L
         named = names == row_names and len(set(first)) == n + 1 > _MOST_EDGE_COLUMNS
         return Layout(named, named)  # if named, with a number in the corner
     if _are_entries(row_names):
+        square = len(names) == n and _is_bare_matrix([row[1:] for row in below], n)
+        if distinct and len(names) > 2 and (binary or (square and open_corner)) and n > 2:
+            return Layout(True, True)  # numbered rows, as below R's V1, V2, ...
         return Layout(True, False) if len(first) == n and _is_bare_matrix(below, n) else None
     if _are_entries(first[1:]):
         rows = [row[1:] for row in (first, *below)]
         return Layout(False, True) if len(names) == n + 1 and _is_bare_matrix(rows, n + 1) else None
     # Rows and columns that name different things are a matrix too, though not one to read.
-    binary = set(entries) <= {"0", "1"}
-    return (
-        Layout(True, True)
-        if len(names) > 2 and (open_corner or binary or len(names) == n)
-        else None
-    )
+    unlike = len(names) > 2 and (open_corner or binary or len(names) == n)
+    return Layout(True, True) if unlike else None
 
 
 def _has_edge_names(names: list[Any]) -> bool:

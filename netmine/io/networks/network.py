@@ -102,7 +102,7 @@ def _carried_by_edges(
     columns = table.frame() if table.columns else None
     if columns is not None and weight is None and options.weight is None:
         numeric = [name for name in columns.select_dtypes("number") if columns[name].notna().all()]
-        if numeric := [name for name in numeric if key(name) != "id"]:
+        if numeric := [name for name in numeric if key(name) not in ("id", "column1")]:
             notes.append(f"The graph is unweighted; weight= picks one of {some(numeric)}.")
     return carried | {"columns": columns}
 

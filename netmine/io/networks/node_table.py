@@ -65,6 +65,8 @@ def join(network: Network, options: Options) -> None:
     def error(message: str, row: int | None) -> InputError:
         return table.error(message if row is None else f"node {some(ids[[row]])}: {message}", None)
 
+    if gaps := [name for name in new.select_dtypes(exclude="number") if new[name].eq("NA").any()]:
+        network.notes.append(f"'NA' is a value in {some(gaps)}. If it means 'missing', blank it.")
     network.nodes = Table(dict(new.items()), len(ids), error)
     network.ids, network.pairs = ids, positions.astype(np.int32)[network.pairs]
 
@@ -125,11 +127,25 @@ def _is_indexed_by_ids(frame: pd.DataFrame, table: Table, ids: Array) -> bool:
 def _id_column(table: Table, ids: Array) -> str:
     """Return the column that matches most ids, among the first and those named like ids."""
     names = [_INDEX] if _INDEX in table.columns else _candidates(table)
-    if len(names) == 1 or (key(names[0]) == "id" and _n_matches(table.columns[names[0]], ids)):
+    if row_numbers := table.row_numbers():  # these match ids by chance
+        others = [name for name in names if name not in row_numbers]
+        others += list(table.columns)[len(row_numbers) :][:1]
+        if fitting := [name for name in others if _identifies(table, name, ids)]:
+            names = fitting
+    if names == list(table.columns)[:1] or (
+        key(names[0]) == "id" and _n_matches(table.columns[names[0]], ids)
+    ):
         return names[0]
     name = max(names, key=lambda name: _n_matches(table.columns[name], ids))
     table.notes.append(f"The node table is joined on {name!r}.")
     return name
+
+
+def _identifies(table: Table, name: str, ids: Array) -> bool:
+    """Tell whether a column has no value twice, and matches most of what it could."""
+    column = table.columns[name]
+    unique = len(texts_of(column).distinct) == table.n_rows
+    return unique and 2 * _n_matches(column, ids) > min(table.n_rows, len(ids))
 
 
 def _comparable(first: Array, second: Array) -> tuple[Array, Array]:

@@ -16,6 +16,7 @@ from netmine.io.tables.writer import ESCAPED
 
 _SAMPLE = 200
 _MOST_TITLES = 20
+_DECIMAL = re.compile(r"-?\d+([.,])(\d\d?|\d{4,})")  # where the mark cannot be for thousands
 
 
 def table_of(
@@ -50,8 +51,9 @@ def table_of(
         cells = cells.without(again)
     names = cells.row(0) if named else _commented_names(sheet, known)
     body = cells.between(1) if named else cells
-    if names and len(body.lines) and _is_named_by_rows(names, body):
+    if names and _is_named_by_rows(names, body):
         names = ["", *names]
+        notes.append("The header is one cell short, so the first column is taken for row names.")
     grid = _grid(body, names, ragged)
     blank = [not name for name in names] + [True] * (grid.shape[1] - len(names))
     kept = [i for i in range(grid.shape[1]) if not (blank[i] and _is_blank(grid[:, i]))]
@@ -62,7 +64,7 @@ def table_of(
     if "\0'" in "\0".join(cells.texts):
         notes += _unescape(columns)
     lines, error = body.lines, error_at(cells.source, body.lines)
-    decimal = options.decimal or (",?" if sheet.separator == ";" else ".?")
+    decimal = options.decimal or _likelier_decimal(sheet) + "?"
     return Table(columns, len(grid), error, decimal, not all(blank), lines, sheet.comments, notes)
 
 
@@ -76,14 +78,18 @@ def without_titles(
     width = int(np.bincount(cells.widths[:_SAMPLE][::-1][: max(1, len(cells.lines) - 1)]).argmax())
     top = [cells.row(row) for row in range(min(_MOST_TITLES, len(cells.lines)))]
     first = 0
+    like_r = sheet.starts_quoted or sheet.separator == "\t"  # and unlike a title of a few words
+    heads_row_names = like_r and _is_named_by_rows(top[0], cells.between(1))
     while (
         first + 1 < len(top)
+        and not heads_row_names
         and not is_data(top[first])
         and _is_title(cells, top, first, width, known)
     ):
         first += 1
     if first:
-        notes += (f"Skipped the title above line {cells.lines[first]}.",)
+        title = " ".join(filter(None, top[first - 1]))[:60]
+        notes += (f"Skipped the title above line {cells.lines[first]}: {title!r}.",)
         cells = cells.between(first)
     if len(remarks := _remarks(cells, width, sheet.separator)):
         notes += (f"Skipped the comments on lines {some(cells.lines[remarks], 5)}.",)
@@ -98,6 +104,14 @@ def without_titles(
 
 def is_number(text: str) -> bool:
     return bool(NUMBER.fullmatch(text))
+
+
+def _likelier_decimal(sheet: Sheet) -> str:
+    """Return the mark that any column shows to be decimal, or else the one the separator hints."""
+    shown = {found[1] for found in map(_DECIMAL.fullmatch, sheet.cells.texts[:_SAMPLE]) if found}
+    if len(shown) == 1 and sheet.separator != ",":
+        return shown.pop()
+    return "," if sheet.separator == ";" else "."
 
 
 def _is_title(
@@ -156,6 +170,8 @@ def _has_header(
     words = [cell for cell, _ in pairs if not is_number(cell) and cell.lower() not in MISSING]
     if any(_recurs(cells, 0, word, []) for word in words[:2]):
         return False
+    if words == first and _is_named_by_rows(first, cells.between(1)):
+        return True
     if len(pairs) > 2 and all(is_number(cell) and _are_numbers(rest) for cell, rest in pairs[:2]):
         return False
     if any(cell in words and _are_numbers(column) for cell, column in pairs):
@@ -206,7 +222,7 @@ def _commented_names(sheet: Sheet, known: Collection[str]) -> list[str]:
 
 def _is_named_by_rows(names: list[str], body: Cells) -> bool:
     """Tell whether the header has no cell above a first column of row names, as R writes it."""
-    if (body.widths != len(names) + 1).any() or not all(names):
+    if not len(body.lines) or not all(names) or (body.widths != len(names) + 1).any():
         return False
     grid = body.grid(len(names) + 1)
     if len(grid) == len(names) and body.text(grid[0, 0]) in names:

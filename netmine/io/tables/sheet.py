@@ -12,7 +12,7 @@ import numpy as np
 from netmine.core.errors import some
 from netmine.io.options import Options
 from netmine.io.source import Source
-from netmine.io.tables.cells import Cells, cells_of
+from netmine.io.tables.cells import TEXT, Cells, cells_of
 from netmine.io.tables.table import key
 from netmine.io.tables.values import NUMBER, spelling
 
@@ -22,6 +22,7 @@ _PREAMBLE = re.compile(r"(?:[ \t]*+(?:[#%]++(?:[ \t][^\n]*+)?|\"?sep=[^\n]\"?[,;
 _DECLARED = re.compile(r"^\"?sep=([\t -~])", re.I | re.M)
 _QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*+(?:""[^"]*+)*+"')
 _DICTIONARY = re.compile(r" (\{(?:'.*)?\})$", re.M)  # networkx ends each edge with one
+_BARE_WORD = re.compile(r"\b(?!(?:NA|NaN|Inf|TRUE|FALSE)\b)[^\W\d]")
 _SAMPLE_LINES = 200
 
 
@@ -32,6 +33,7 @@ class Sheet(NamedTuple):
     separator: str
     comments: str = ""
     notes: tuple[str, ...] = ()
+    starts_quoted: bool = False
 
 
 def read_sheet(source: Source, options: Options, known: Collection[str]) -> Sheet:
@@ -48,8 +50,37 @@ def sheet_of(text: str, source: Source, known: Collection[str], separator: str =
     separator = declared[1] if declared else separator or _separator(text, known)
     if separator == " " and _DICTIONARY.search(text, 0, 2**12):
         text = _DICTIONARY.sub(lambda found: ' "' + found[1].replace('"', '""') + '"', text)
+    text, notes = _without_r_gaps(text, separator)
     cells = cells_of(text, separator, source, comments.count("\n") + 1).filled()
-    return Sheet(cells, separator, comments)
+    if separator == "\t" and '"' in text:
+        _refuse_swallowed_rows(cells)
+    return Sheet(cells, separator, comments, notes, text.startswith('"'))
+
+
+def _without_r_gaps(text: str, separator: str) -> tuple[str, tuple[str, ...]]:
+    """R quotes all text, the header too, so that a bare NA can only be a missing value."""
+    if not text.startswith('"'):
+        return text, ()
+    edge = re.escape(separator) + r"\n"
+    gap = re.compile(rf"NA(?<![^{edge}]NA)(?![^{edge}])")
+    if not gap.search(text):
+        return text, ()
+    parts = text.split('"')
+    bare = '"'.join(parts[::2])
+    if _BARE_WORD.search(bare) or not gap.search(bare):
+        return text, ()
+    parts[::2] = (part.replace("NA", '""') for part in parts[::2])
+    return '"'.join(parts), ("NA without quotes is missing, since all text is quoted, as by R.",)
+
+
+def _refuse_swallowed_rows(cells: Cells) -> None:
+    """Many programs write tabs and quote nothing, so two stray quotes join the rows between."""
+    for number, text in enumerate(cells.texts):
+        if "\n" in text and text.count("\t") >= text.count("\n") * max(cells.offsets[1] - 1, 1):
+            raise cells.source.error(
+                "a quote opens here, and closes only in a later row. Remove it, or save as CSV.",
+                cells.line_of(np.argmax(cells.codes == TEXT + number)),
+            )
 
 
 def _separator(text: str, known: Collection[str]) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -85,10 +86,37 @@ class Table:
         if bad.any():
             raise self.error(message, int(np.argmax(bad)))
 
+    def row_numbers(self) -> list[str]:
+        """Return the leading columns of integers without a name, which pandas and R add."""
+
+        def numbers_rows(name: str) -> bool:
+            unnamed = self.named and re.fullmatch(r"column1|unnamed0\d*", key(name))
+            return bool(unnamed) and not isinstance(values.as_ids(self.columns[name]), Texts)
+
+        return list(takewhile(numbers_rows, self.columns))
+
+    def take(self, rows: Array) -> "Table":
+        """Return these rows, so that the others have no say in the columns' types."""
+        return replace(
+            self,
+            columns={name: _taken(column, rows) for name, column in self.columns.items()},
+            n_rows=len(rows),
+            error=lambda message, row: self.error(message, None if row is None else rows[row]),
+            lines=None if self.lines is None else self.lines[rows],
+        )
+
     def frame(self) -> pd.DataFrame:
         """Return the columns, each with the type that its cells have."""
         typed = {name: values.typed(column, self.decimal) for name, column in self.columns.items()}
         return pd.DataFrame(typed, index=pd.RangeIndex(self.n_rows))
+
+
+def _taken(column: Any, rows: Array) -> Any:
+    if not isinstance(column, Texts):
+        return [column[row] for row in rows] if isinstance(column, list) else column[rows]
+    numbers = column.numbers[rows]
+    numbers[numbers >= 0], used = pd.factorize(numbers[numbers >= 0])
+    return Texts(numbers, column.distinct[used])
 
 
 def distinct_names(names: list[str]) -> list[str]:

@@ -13,7 +13,8 @@ from netmine.io.source import compressed, uncompressed_name
 from netmine.io.tables.sheet import WORKBOOKS
 
 # What a spreadsheet runs as a formula, or would after losing the apostrophes. Numbers are safe.
-ESCAPED = re.compile(r"'*\s*(?![-+]?\d*\.?\d+([eE][-+]?\d+)?\Z)([=@]|[-+].)", re.S)
+# The relation '=' in ChEMBL's tables is no guarded formula.
+ESCAPED = re.compile(r"(?!'*='\Z)'*\s*(?![-+]?\d*\.?\d+([eE][-+]?\d+)?\Z)([=@]|[-+].)", re.S)
 
 
 def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
