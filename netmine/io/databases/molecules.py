@@ -35,12 +35,12 @@ def database_of_rows(
     database, reasons = parse_molecules(items, parse, bool(options.largest_fragment))
     if len(reasons) == table.n_rows:
         raise table.error(f"no row is a molecule: here, {reasons[0]}. Check the file.", 0)
-    kept = np.delete(np.arange(table.n_rows), list(reasons))
-    targets, notes = targets_of(table, options.target, kept)
     for name in {"name", "smiles"} & table.columns.keys():
         table.columns[name] = as_text(table.columns[name])
-    rows, lines = table.frame(), pd.DataFrame({"line": table.lines}, dtype=np.int64)
-    rejected = lines.take(list(reasons)).assign(reason=list(reasons.values()))
+    bad = np.array(list(reasons), int)
+    kept, left_out = table.take(np.delete(np.arange(table.n_rows), bad)), table.take(bad)
+    targets, notes = targets_of(kept, options.target)
+    rejected = _lines(left_out).assign(reason=list(reasons.values()))
     if reasons:
         problem = table.error(
             f"{len(reasons):,} of {table.n_rows:,} rows gave no molecule and are left out (lines "
@@ -51,10 +51,14 @@ def database_of_rows(
     return replace(
         database,
         targets=targets,
-        columns=with_columns(lines, rows).take(kept).reset_index(drop=True),
-        rejected_rows=with_columns(rejected, rows.take(list(reasons))).reset_index(drop=True),
+        columns=with_columns(_lines(kept), kept.frame()),
+        rejected_rows=with_columns(rejected, left_out.frame()),
         notes=(*table.notes, *notes),
     )
+
+
+def _lines(table: Table) -> pd.DataFrame:
+    return pd.DataFrame({"line": table.lines}, dtype=np.int64)
 
 
 def _depth_in_package() -> int:

@@ -12,7 +12,7 @@ from netmine.core.molecules import NoMolecule, sanitized
 from netmine.io.databases.molecules import database_of_rows
 from netmine.io.options import Options
 from netmine.io.source import Source
-from netmine.io.tables.table import Table, key
+from netmine.io.tables.table import Table, distinct_names, key
 from netmine.io.tables.values import texts_of
 
 _END_OF_RECORD = re.compile(r"\n\$\$\$\$[ \t]*(?:\n|\Z)")
@@ -92,5 +92,8 @@ def _record(source: Source, line: int, text: str) -> _Record:
     title = block.partition("\n")[0].strip()
     fields = {"name": title} if title else {}
     for name, value in _FIELD.findall(data):
-        fields["smiles_column" if key(name) == "smiles" else name.strip()] = value
+        name = "smiles_column" if key(name) == "smiles" else name.strip()
+        if fields.get(name, value).strip() != value.strip():  # a field is repeated, or is `name`
+            name = distinct_names([*fields, name])[-1]
+        fields[name] = value
     return _Record(source, line, block + "\n", fields)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -47,7 +48,9 @@ def read_smi(source: Source, options: Options) -> GraphDatabase:
     sheet = without_titles(sheet, known, lambda row: True)
     table = table_of(sheet, options, known, lambda row: no_names, ragged=True)
     if not table.named and options.smiles is None:
-        names = ["smiles", "name", *list(table.columns)[2:]]
+        first, *others = map(_holds_smiles, list(table.columns.values())[:2])
+        names = ["name", "smiles"] if any(others) and not first else ["smiles", "name"]
+        names += list(table.columns)[2:]
         table.columns = dict(zip(names, table.columns.values(), strict=False))
     return database_of(table, options)
 
@@ -93,15 +96,15 @@ def _is_header(cells: Cells) -> bool | None:
     return (not faulty and len(cells.lines) > 1 and _has_molecule(cells.row(1))) or None
 
 
+def _holds_smiles(column: Any) -> bool:
+    texts = texts_of(column).distinct
+    return are_molecules(texts[:: max(1, len(texts) // _SAMPLE)].tolist())
+
+
 def _smiles_column(table: Table, asked: str | None) -> str:
     if name := table.choose(asked, "smiles", SMILES):
         return name
-    samples = {name: texts_of(column).distinct for name, column in table.columns.items()}
-    found = [
-        name
-        for name, texts in samples.items()
-        if are_molecules(texts[:: max(1, len(texts) // _SAMPLE)].tolist())
-    ]
+    found = [name for name, column in table.columns.items() if _holds_smiles(column)]
     if len(found) == 1:
         table.notes.append(f"The SMILES are in the column {found[0]!r}.")
         return found[0]
