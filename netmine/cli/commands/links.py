@@ -7,7 +7,7 @@ import netmine as nm
 from netmine.cli.inputs import NetworkInput
 from netmine.cli.nodes import display_names, typed_ids
 from netmine.cli.options import Jobs, Seed
-from netmine.cli.output import Output
+from netmine.cli.output import Output, note
 
 _METHODS = (
     "learned, common_neighbors, jaccard, adamic_adar, resource_allocation, "
@@ -66,6 +66,14 @@ def links(
 
 
 def _read_pairs(path: Path, data: NetworkInput, graph: Any) -> Any:
-    listed = nm.read_graph(path, directed=True, header=data.header, encoding=data.encoding).edges
+    """Only two columns count, so the others can neither be faulty nor make a matrix."""
+    roles: dict[str, Any] = {"directed": True, "weight": False, "time": False, "edge_label": False}
+    pairs = nm.read_graph(
+        path, format="edgelist", header=data.header, encoding=data.encoding, **roles
+    )
+    for text in pairs.notes:
+        if not text.startswith("The graph is"):
+            note(f"{path}: {text.partition('; ')[0].rstrip('.')}.")
+    listed = pairs.edges
     ends = {end: typed_ids(graph, listed[end]) for end in ("source", "target")}
     return listed.assign(**ends)[list(ends)]
