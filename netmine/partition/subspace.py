@@ -17,6 +17,7 @@ from netmine.core.jit import compiled
 from netmine.core.runner import checkpoint
 
 _WIDTH = 16  # single-precision values in a cache line
+_PIECE = 2048
 _DEGREE, _ROUNDS = 6, 7
 _LEAST_GAP = 1.1  # the least wanted eigenvalue over the largest of the damped ones
 
@@ -47,14 +48,11 @@ def separated_eigenvectors(
     for done in range(_ROUNDS):
         image[:] = 0
         step(block, 1, image)
-        gram, projected, squared = (
-            (left.T @ right).astype(np.float64)
-            for left, right in ((block, block), (block, image), (image, image))
-        )
+        gram = _inner(block, block)
         try:
-            values, turn = linalg.eigh(projected, gram)
+            values, turn = linalg.eigh(_inner(block, image), gram)
             # The block tends to the eigenvalues of largest size: the rest lie within `edge`.
-            edge = float(max(linalg.eigvalsh(squared, gram)[0], 1e-4) ** 0.5)
+            edge = float(max(linalg.eigvalsh(_inner(image, image), gram)[0], 1e-4) ** 0.5)
         except ValueError:  # the block has collapsed
             return None
         block, spare = np.matmul(block, turn.astype(np.float32), out=spare), block
@@ -73,6 +71,14 @@ def separated_eigenvectors(
             block, image = image, step(image, 2 / edge, block)
         block, image = image, block
     return None
+
+
+def _inner(left: Array, right: Array) -> Array:
+    """Return left' right, in pieces, since long sums in single precision lose digits."""
+    total = np.zeros((_WIDTH, _WIDTH))
+    for start in range(0, len(left), _PIECE):
+        total += left[start : start + _PIECE].T @ right[start : start + _PIECE]
+    return total
 
 
 def _aligned_block(n_rows: int) -> Array:
