@@ -3,7 +3,8 @@
 Each node holds a residue that it has yet to pass on. A sweep moves every residue into its
 node's total and on along the node's arcs, which is the Gauss-Seidel method without a transposed
 matrix. Every few sweeps, the states are mixed into the one with the least residue (reduced rank
-extrapolation), which removes the slowly fading part of the error.
+extrapolation), which removes the slowly fading part of the error. Nodes that no cycle leads to
+are settled beforehand, by one sweep in the order of their arcs.
 """
 
 import numpy as np
@@ -24,17 +25,23 @@ def sum_walks(graph: Graph, start: Array, passed_on: Array, tol: float, max_iter
     passed_on = frozen(passed_on, np.float64)
     totals, residues = np.zeros((2, _STATES, graph.n_nodes))
     residues[0] = start
+    flow = graph.indptr, graph.indices, weights, passed_on, totals, residues
+    nodes = np.arange(graph.n_nodes, dtype=np.uint32)
+    if graph.directed:
+        n_entering = np.bincount(graph.indices, minlength=graph.n_nodes)
+        n_upstream = _sort_upstream(graph.indptr, graph.indices, n_entering, nodes)
+        _sweep(*flow, nodes[:n_upstream], 0, 0)
+        nodes = np.flatnonzero(n_entering).astype(np.uint32)
+    settled = totals[0].copy()
+    totals[0], settled_sum = 0, settled.sum()
     with one_blas_thread():
         for sweep in range(max_iter):
             state = sweep % (_STATES - 1) + 1
-            total, residue = totals[state], residues[state]
-            total[:], residue[:] = totals[state - 1], residues[state - 1]
-            _sweep(graph.indptr, graph.indices, weights, passed_on, total, residue)
-            left = np.abs(residue).sum()
-            if not left < 1e150:
+            arrived, left = _sweep(*flow, nodes, state - 1, state)
+            if not left + settled_sum < 1e150:
                 raise InputError("The scores grow beyond what a float can hold.")
-            if left <= tol * total.sum():
-                return np.maximum(total + residue, 0)
+            if left <= tol * (settled_sum + arrived):
+                return np.maximum(settled + totals[state] + residues[state], 0)
             if state == _STATES - 1:
                 totals[0], residues[0], left = _mixed(totals, residues, left)
     raise InputError(f"The scores did not settle in {max_iter:,} sweeps. Raise max_iter or tol.")
@@ -55,20 +62,45 @@ def _mixed(totals: Array, residues: Array, left: float) -> tuple[Array, Array, f
 
 
 @compiled(allocates=False)
+def _sort_upstream(indptr: Array, indices: Array, n_entering: Array, order: Array) -> int:
+    """List the nodes that no cycle leads to, each after those that lead to it (Kahn, 1962)."""
+    done = listed = 0
+    for node in range(len(order)):
+        order[listed] = node
+        listed += n_entering[node] == 0
+    while done < listed:
+        for arc in range(indptr[order[done]], indptr[order[done] + 1]):
+            n_entering[indices[arc]] -= 1
+            if n_entering[indices[arc]] == 0:
+                order[listed] = indices[arc]
+                listed += 1
+        done += 1
+    return listed
+
+
+@compiled(allocates=False)
 def _sweep(
     indptr: Array,
     indices: Array,
     weights: Array,
     passed_on: Array,
-    total: Array,
-    residue: Array,
-) -> None:
-    for node in range(len(total)):
-        first, end = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
+    totals: Array,
+    residues: Array,
+    nodes: Array,
+    before: int,
+    state: int,
+) -> tuple[float, float]:
+    """Make a state from an earlier one. Return the nodes' sums of totals and of residues."""
+    total, residue, arrived, left = totals[state], residues[state], 0.0, 0.0
+    for node in nodes:
+        residue[node] = residues[before, node]
+    for node in nodes:
+        first, end = np.uint64(indptr[node]), np.uint64(indptr[node + np.uint64(1)])
         amount = residue[node]
+        total[node] = totals[before, node] + amount
+        arrived += total[node]
         if amount == 0:
             continue
-        total[node] += amount
         residue[node] = 0.0
         amount *= passed_on[node]
         if len(weights):
@@ -77,3 +109,6 @@ def _sweep(
         else:
             for arc in range(first, end):
                 residue[np.uint32(indices[arc])] += amount
+    for node in nodes:
+        left += abs(residue[node])
+    return arrived, left
