@@ -108,6 +108,15 @@ def arcs_of(
 
 
 @compiled(allocates=False)
+def count_loops(indptr: Array, indices: Array) -> int:
+    count = 0
+    for node in range(len(indptr) - 1):
+        for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            count += indices[arc] == node
+    return count
+
+
+@compiled(allocates=False)
 def _sort_by_target(
     sources: Array, targets: Array, directed: bool, buckets: _Buckets, source_offsets: Array
 ) -> None:

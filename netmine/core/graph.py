@@ -11,7 +11,7 @@ from scipy import sparse
 
 from netmine.core import build, export
 from netmine.core.arrays import Array, frozen, group_by, owners, runs
-from netmine.core.edges import arcs_of, distinct_edges
+from netmine.core.edges import arcs_of, count_loops, distinct_edges
 from netmine.core.errors import InputError, some
 from netmine.core.labels import Labels
 
@@ -116,7 +116,7 @@ class Graph:
 
     @cached_property
     def n_loops(self) -> int:
-        return int(np.count_nonzero(self.arc_sources() == self.indices))
+        return count_loops(self.indptr, self.indices)
 
     @cached_property
     def node_ids(self) -> pd.Index:

@@ -21,7 +21,9 @@ def components(graph: GraphLike, *, strong: bool = False) -> pd.Series:
     [1, 1, 0, 0, 0]
     """
     graph = as_graph(graph)
-    labels = pd.factorize(component_labels(graph, strong))[0]
+    labels = component_labels(graph, strong)
+    if strong:  # weak ones are numbered by their first nodes already
+        labels = pd.factorize(labels)[0]
     by_size = np.argsort(-np.bincount(labels), kind="stable")
     return graph.per_node(np.argsort(by_size)[labels], "component")
 

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netmine.core.arrays import Array
+from netmine.core.arrays import Array, frozen
 from netmine.core.build import checked_numbers
 from netmine.core.convert import GraphLike, as_graph
 from netmine.core.errors import InputError
 from netmine.core.graph import Graph
+from netmine.core.jit import compiled
 from netmine.metrics.inputs import strengths
 from netmine.metrics.result import Result
 
@@ -128,15 +129,40 @@ def degree_assortativity(graph: GraphLike) -> float:
 
 def _correlation(arcs: Graph, at_source: Array, at_target: Array) -> float | None:
     """Correlate two node values over the arcs, with no array of values for each arc."""
-    matrix = arcs.adjacency()
-    scores = []
-    for values, ends in ((at_source, matrix.sum(axis=1)), (at_target, matrix.sum(axis=0))):
-        if not ends.any() or not np.ptp(values[ends > 0]):
-            return None
-        centred = values - np.average(values, weights=ends)
-        centred /= np.abs(centred).max()
-        scores.append(centred / np.sqrt(ends @ centred**2))
-    return float(np.clip(scores[0] @ (matrix @ scores[1]), -1, 1))
+    n, weights = arcs.n_nodes, arcs.weights
+    leaving = np.diff(arcs.indptr) if weights is None else arcs.adjacency().sum(axis=1)
+    arriving = np.bincount(arcs.indices, weights, n) if arcs.directed else leaving
+    first = _standardised(at_source, leaving)
+    alike = at_target is at_source and not arcs.directed
+    second = first if alike else _standardised(at_target, arriving)
+    if first is None or second is None:
+        return None
+    weights = frozen(np.empty(0)) if weights is None else weights
+    return min(max(_sum_products(arcs.indptr, arcs.indices, weights, first, second), -1.0), 1.0)
+
+
+def _standardised(values: Array, counts: Array) -> Array | None:
+    """Centre values that count so often, and scale their squares to add up to 1, if they vary."""
+    present = values[counts > 0]
+    if not len(present) or present.min() == present.max():
+        return None
+    shares = counts / counts.sum()
+    centred = values - shares @ values
+    centred /= np.abs(centred).max()
+    return centred / np.sqrt(counts @ centred**2)
+
+
+@compiled(allocates=False)
+def _sum_products(
+    indptr: Array, indices: Array, weights: Array, at_source: Array, at_target: Array
+) -> float:
+    total = 0.0
+    for node in range(len(at_source)):
+        around = 0.0
+        for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            around += at_target[np.uint32(indices[arc])] * (weights[arc] if len(weights) else 1.0)
+        total += at_source[node] * around
+    return total
 
 
 def reciprocity(graph: GraphLike) -> float:
