@@ -13,7 +13,7 @@ from netmine.core.build import checked_features
 from netmine.core.errors import check_choice, check_integer
 from netmine.core.jit import compiled
 from netmine.core.memory import require_memory
-from netmine.core.runner import cut, iter_blocks, one_blas_thread
+from netmine.core.runner import cut, iter_blocks
 from netmine.kernels.base import Embedding
 from netmine.kernels.dot_products import DotProducts, FeatureIndex
 from netmine.kernels.sparse_rows import csr
@@ -80,9 +80,13 @@ class IsolationKernel(TransformerMixin, BaseEstimator):
         self._index, self._norms = FeatureIndex.of(centres.features), centres.diagonal
         self._reach = np.full(self._members.shape, np.inf)
         if self.method == "hypersphere":
-            with one_blas_thread():
-                for partition, own in enumerate(self._members.T):
-                    self._reach[:, partition] = _nearest_other(centres.features[own])
+            few = len(rows) ** 2 <= _TILE_AREA  # then one product serves all partitions
+            shared = _products(centres.features) if few else None
+            for partition, own in enumerate(self._members.T):
+                products = (
+                    _products(centres.features[own]) if shared is None else shared[own][:, own]
+                )
+                self._reach[:, partition] = _nearest_other(products)
         return self
 
     def cells(self, points: Any) -> Array:
@@ -132,9 +136,12 @@ def _matrix_of(points: Any) -> Any:
     return points.features
 
 
-def _nearest_other(centres: Any) -> Array:
-    """Return each centre's squared distance to the nearest other."""
-    products = (centres @ centres.T).toarray()
+def _products(centres: Any) -> Array:
+    return (centres @ centres.T).toarray()
+
+
+def _nearest_other(products: Array) -> Array:
+    """Return each centre's squared distance to the nearest other, from their dot products."""
     squared = products.diagonal() + products.diagonal()[:, None] - 2 * products
     np.fill_diagonal(squared, np.inf)
     return squared.min(axis=1)
