@@ -85,7 +85,7 @@ def _read(options: Options, ids: Array) -> tuple[Table, Any]:
         if source.suffix == ".content":
             return linqs.read_content(source)
         known = _KNOWN | {key(options.node_label)} - {"none", "false"}
-        sheet = read_sheet(source, Options(), known)
+        sheet = read_sheet(source, Options(decimal=options.decimal), known)
 
     def is_data(row: list[str]) -> bool:
         first = as_ids(texts_of(row[:1]))

@@ -64,7 +64,7 @@ def table_of(
     if "\0'" in "\0".join(cells.texts):
         notes += _unescape(columns)
     lines, error = body.lines, error_at(cells.source, body.lines)
-    decimal = options.decimal or _likelier_decimal(sheet) + "?"
+    decimal = options.decimal or sheet.decimal or _likelier_decimal(sheet) + "?"
     return Table(columns, len(grid), error, decimal, not all(blank), lines, sheet.comments, notes)
 
 

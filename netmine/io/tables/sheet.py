@@ -34,12 +34,13 @@ class Sheet(NamedTuple):
     comments: str = ""
     notes: tuple[str, ...] = ()
     starts_quoted: bool = False
+    decimal: str | None = None  # if it is certain
 
 
 def read_sheet(source: Source, options: Options, known: Collection[str]) -> Sheet:
     """Cut a file into cells. `known` has the keys of the column names to expect."""
     if source.suffix in WORKBOOKS:
-        return _workbook(source, options.sheet, known)
+        return _workbook(source, options.sheet, options.decimal or ".", known)
     return sheet_of(source.text(), source, known)
 
 
@@ -121,7 +122,7 @@ def _has_decimal_commas(lines: list[list[str]]) -> bool:
     )
 
 
-def _workbook(source: Source, wanted: str | None, known: Collection[str]) -> Sheet:
+def _workbook(source: Source, wanted: str | None, decimal: str, known: Collection[str]) -> Sheet:
     """Read the sheet with most known column names, or else the first that holds a table."""
     import python_calamine as calamine
 
@@ -142,12 +143,15 @@ def _workbook(source: Source, wanted: str | None, known: Collection[str]) -> She
         raise source.error(f"{problem}. Its sheets: {some(book.sheet_names)}.")
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerows([_cell(value, decimal) for value in row] for row in rows)
     cells = cells_of(text.getvalue(), ",", source)
     cells = cells._replace(lines=np.arange(len(cells.lines)) + sheet.start[0] + 1).filled()
     note = f"Read the sheet {sheet.name!r} of {some(book.sheet_names)}; sheet= picks another."
-    return Sheet(cells, ",", notes=(note,) if len(names) > 1 else ())
+    fractions = (value for row in rows for value in row if isinstance(value, float) and value % 1)
+    certain = decimal if any(fractions) else None  # no text may make 1234 of the number 1.234
+    return Sheet(cells, ",", notes=(note,) if len(names) > 1 else (), decimal=certain)
 
 
-def _cell(value: Any) -> str:
-    return spelling(value).replace("\0", "")
+def _cell(value: Any, decimal: str) -> str:
+    text = spelling(value)
+    return text.replace(".", decimal) if isinstance(value, float) else text.replace("\0", "")

@@ -140,7 +140,9 @@ def as_numbers(column: Any, decimal: str = ".?") -> Array:
             readings[point] = numbers
     if not readings:
         bad = min(wrong.values(), key=np.count_nonzero)
-        raise _unreadable(column, bad, "is not a number. Mend it, or choose another column.")
+        marks = NUMBER.fullmatch(column.distinct[column.numbers[column.first_row(bad)]])
+        remedy = "check decimal=" if marks else "choose another column"
+        raise _unreadable(column, bad, f"is not a number. Mend it, or {remedy}.")
     if len(readings) == 2:
         unclear = (readings["."] < readings[","]) | (readings["."] > readings[","])
         if unclear.any() and not any(decimal[0] in text for text in column.distinct[unclear]):
