@@ -59,6 +59,12 @@ FORMATS = {
     ),
 }
 TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS)
+# Other programs' formats, many of which would pass for an edge list.
+FOREIGN = (
+    *(".adjlist", ".col", ".dimacs", ".dl", ".dot", ".gdf", ".gr", ".gv", ".lgl", ".sif", ".tgf"),
+    *(".vna", ".mol2", ".pdb", ".xyz", ".dta", ".mat", ".npy", ".npz", ".parquet", ".pkl"),
+    *(".rdata", ".rds", ".sav"),
+)
 FOLDERS = ("tu", "cxl")
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from netmine.core import Graph, GraphDatabase
 from netmine.core.errors import InputError, check_choice
 from netmine.io.databases import collection, folder, smiles
-from netmine.io.formats import FORMATS, format_of
+from netmine.io.formats import FOREIGN, FORMATS, format_of
 from netmine.io.networks import network, node_table, tabular
 from netmine.io.options import Options, Role
 from netmine.io.source import Source, opened
@@ -128,6 +128,11 @@ def _read_file(source: Source, options: Options, wanted: type | None) -> Graph |
     if options.sheet is not None and source.suffix not in WORKBOOKS:
         raise source.error("sheet= applies only to a workbook. Leave it out.")
     name = format_of(source, options.format)
+    if name is None and source.suffix in FOREIGN:
+        raise source.error(
+            f"netmine does not read {source.suffix} files. Export it as CSV, GraphML or SDF, or "
+            "pass format='edgelist' if it has a row for each edge."
+        )
     if name is None:
         molecules = wanted is GraphDatabase or (
             wanted is None and smiles.holds_molecules(source, options)

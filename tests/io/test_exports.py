@@ -1,6 +1,7 @@
 """Files as R, pandas, spreadsheets and chemical databases export them."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from rdkit import Chem
@@ -166,3 +167,21 @@ def test_only_two_columns_of_pairs_count(file, cli, tmp_path, text):
     shown = cli("links", "karate", "--pairs", file(text), "--method", "jaccard", "-o", out)
     assert set(pd.read_csv(out).set_index(["source", "target"]).index) == {(0, 1), (1, 0), (2, 1)}
     assert ("Skipped the title" in shown.output) == text.startswith("Candidates")
+
+
+def test_text_in_a_workbook_does_not_change_its_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["from", "to", "weight"], [1, 2, 1.234], [1, 3, "1,5"]]:
+        book.active.append(row)
+    book.save(path := tmp_path / "a.xlsx")
+    with pytest.raises(nm.InputError, match=r"line 3.*decimal="):
+        nm.read_graph(path)
+    assert edges(nm.read_graph(path, decimal=",")) == {(1, 2, 1.234), (1, 3, 1.5)}
+
+
+@pytest.mark.parametrize("name", ["a.sif", "a.adjlist", "a.col"])
+def test_foreign_formats_do_not_pass_for_edge_lists(file, name):
+    path = file("1 5 2\n2 5 3\n", name)
+    with pytest.raises(nm.InputError, match="does not read"):
+        nm.read_graph(path)
+    assert nm.read_graph(path, format="edgelist").n_edges == 2
