@@ -12,6 +12,7 @@ from netmine.core.arrays import Array
 from netmine.core.errors import check_integer, check_number
 from netmine.core.memory import require_memory
 from netmine.core.runner import checkpoint, one_blas_thread
+from netmine.partition.chains import chain_eigenvectors
 from netmine.partition.subspace import separated_eigenvectors
 
 REGULARIZATION = 0.25  # times the mean degree
@@ -60,8 +61,11 @@ def leading_eigenvectors(
             generator = np.random.default_rng(random_state)
             solver = _Lanczos(lambda x: scale * (similarity @ (scale * x)), max_iter, generator)
             found = None
-            if sparse.issparse(similarity) and n_nodes >= _SHORTCUT_NODES:
-                found = separated_eigenvectors(similarity.tocsr(), scale, n_vectors, tol, generator)
+            if sparse.issparse(similarity):
+                problem = similarity.tocsr(), scale, n_vectors, tol, generator
+                found = chain_eigenvectors(*problem)
+                if n_nodes >= _SHORTCUT_NODES:
+                    found = found or separated_eigenvectors(*problem)
             values, vectors = found or solver.solve(n_nodes, n_vectors, tol)
     order = np.argsort(-values, kind="stable")[:n_vectors]
     values, vectors = values[order], vectors[:, order]
@@ -131,7 +135,7 @@ class _Lanczos:
         except ArpackError:
             raise InputError(
                 f"The eigensolver did not converge in {self.max_iter:,} restarts: the leading "
-                "eigenvalues lie too close, as on long chains. Raise max_iter or tol, or use "
+                "eigenvalues lie too close, as on large meshes. Raise max_iter or tol, or use "
                 "multilevel or leiden."
             ) from None
         return found - 2, columns
