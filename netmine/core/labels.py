@@ -19,7 +19,7 @@ class Labels:
     """A label for each item: `values[codes[item]]`. It reads like an array of the labels.
 
     `values` are distinct. Codes mean nothing outside one object: compare them only after
-    `align` or `recoded`.
+    `align`.
     """
 
     codes: Array
@@ -68,15 +68,6 @@ class Labels:
         """Return the labels of some items, under the same codes."""
         return Labels(self.codes[items], self.values)
 
-    def recoded(self, values: Array) -> "Labels":
-        """Return the same labels coded by `values`, which unseen labels are appended to."""
-        if self.values is values or np.array_equal(self.values, values):
-            return self
-        code_of = {value: code for code, value in enumerate(values.tolist())}
-        new = [code_of.setdefault(value, len(code_of)) for value in self.values.tolist()]
-        merged = _plainest(np.fromiter(code_of, dtype=object))
-        return Labels(np.array(new, np.int32)[self.codes], merged)
-
     def tolist(self) -> list[Any]:
         return self.values[self.codes].tolist()
 
@@ -115,11 +106,23 @@ def align(parts: Sequence[Labels | None], sizes: Sequence[int], what: str) -> li
     labelled = [part for part in parts if part is not None]
     if not labelled or kinds == {"no labels"}:
         return None
-    values, codes = labelled[0].values, []
+    values = labelled[0].values
+    return _recoded([Labels(np.empty(0), values) if p is None else p for p in parts], values)
+
+
+def _recoded(parts: Sequence[Labels], values: Array) -> list[Labels]:
+    """Code all parts by `values`, with their unseen labels appended."""
+    code_of: dict[Any, int] = {}
+    codes = []
     for part in parts:
-        recoded = Labels(np.empty(0), values) if part is None else part.recoded(values)
-        values = recoded.values
-        codes.append(recoded.codes)
+        if part.values is values or np.array_equal(part.values, values):
+            codes.append(part.codes)
+            continue
+        code_of = code_of or {value: code for code, value in enumerate(values.tolist())}
+        new = [code_of.setdefault(value, len(code_of)) for value in part.values.tolist()]
+        codes.append(np.array(new, np.int32)[part.codes])
+    if len(code_of) > len(values):
+        values = _plainest(np.fromiter(code_of, dtype=object))
     return [Labels(part_codes, values) for part_codes in codes]
 
 

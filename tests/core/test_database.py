@@ -90,3 +90,10 @@ def test_blank_and_absent_targets_are_missing():
     parts = nm.as_database(["C", "N", "O"], ["a", "", " "]), nm.as_database(["S"])
     targets = nm.GraphDatabase.concatenate(parts).targets
     assert [isinstance(target, str) for target in targets] == [True, False, False, False]
+
+
+def test_graphs_that_each_bring_new_labels_keep_them():
+    labels = [[f"a{i}", f"b{i // 2}"] for i in range(300)]
+    database = nm.as_database([nm.Graph.from_edges([(0, 1)], node_labels=x) for x in labels])
+    assert [graph.node_labels.tolist() for graph in database] == labels
+    assert len(database.graph.node_labels.values) == 450
