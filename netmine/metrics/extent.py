@@ -9,9 +9,10 @@ import math
 
 import numpy as np
 
-from netmine.core.arrays import Array, group_by
+from netmine.core.arrays import Array, frozen, group_by
 from netmine.core.convert import GraphLike, as_graph
 from netmine.core.graph import Graph
+from netmine.core.jit import compiled
 from netmine.core.runner import count_threads
 from netmine.core.traversal import component_labels
 from netmine.metrics.inputs import lengths_of
@@ -22,7 +23,7 @@ from netmine.metrics.sweep import sweep
 _WINDOW = 8  # single searches that are judged together
 _CLOSED_A_SEARCH = 16  # what the same time would close in a search of 256
 _SEARCHES_A_SWEEP = 32  # what a search of 256 costs at the least, with its set-up
-_SPREADING_ROUNDS = 6
+_SPREADING_ROUNDS = 3
 
 
 def diameter(graph: GraphLike, *, length: str | None = None, n_jobs: int | None = None) -> float:
@@ -58,7 +59,7 @@ def diameter_bounds(
             break
         bounds.narrow(nodes[offsets[label] : offsets[label + 1]].astype(np.int64), most_searches)
     if graph.directed:
-        bounds.spread()
+        bounds.spread(nodes)  # SciPy numbers strong components from the sinks up
     longest, unsure = float(bounds.longest), np.flatnonzero(bounds.upper > bounds.longest)
     if reach[unsure].sum() > most_sources * graph.n_nodes:  # small components count for less
         return longest, float(bounds.upper.max())
@@ -108,12 +109,29 @@ class _Bounds:
         closed = (n_open[-1 - _WINDOW] - n_open[-1]) / _WINDOW
         return cheap or closed >= min(_CLOSED_A_SEARCH, n_open[-1] / _SEARCHES_A_SWEEP)
 
-    def spread(self) -> None:
-        """Bound each node by the nodes that its arcs lead to, which crosses strong components."""
-        indptr, indices = self.graph.indptr, self.graph.indices
-        leaving = np.diff(indptr) > 0
-        self.upper[~leaving] = 0
-        steps = 1 if self.graph.weights is None else self.graph.weights
-        for _ in range(_SPREADING_ROUNDS if leaving.any() else 0):
-            onward = np.maximum.reduceat(self.upper[indices] + steps, indptr[:-1][leaving])
-            self.upper[leaving] = np.minimum(self.upper[leaving], onward)
+    def spread(self, nodes: Array) -> None:
+        """Bound each node by those that its arcs lead to, which crosses strong components.
+
+        Any order of the nodes is right, and one with the sinks first is tightest.
+        """
+        graph, upper = self.graph, self.upper
+        lengths = frozen(np.empty(0)) if graph.weights is None else graph.weights
+        for _ in range(_SPREADING_ROUNDS):
+            _spread_bounds(graph.indptr, graph.indices, lengths, nodes, upper)
+        for _ in range(_WINDOW):
+            if upper.max(initial=0) > self.longest:
+                top = int(upper.argmax())
+                upper[top] = self.outward(top, np.array([top]), 0)[1]
+                self.longest = max(self.longest, upper[top])
+
+
+@compiled(allocates=False)
+def _spread_bounds(
+    indptr: Array, indices: Array, lengths: Array, nodes: Array, upper: Array
+) -> None:
+    for node in nodes:
+        onward = 0.0
+        for arc in range(indptr[node], indptr[node + 1]):
+            if indices[arc] != node:
+                onward = max(onward, upper[indices[arc]] + (lengths[arc] if len(lengths) else 1))
+        upper[node] = min(upper[node], onward)

@@ -89,6 +89,12 @@ def test_diameter_of_many_random_graphs(directed):
         assert sampled.diameter <= expected <= sampled.diameter_upper
 
 
+def test_diameter_of_a_long_directed_chain_in_any_order():
+    nodes = np.random.default_rng(0).permutation(20_000)
+    chain = nm.Graph.from_edges(np.column_stack([nodes[:-1], nodes[1:]]), directed=True)
+    assert metrics.diameter(chain) == 19_999
+
+
 def test_lengths_that_differ_only_by_rounding_tie():
     square = nm.Graph.from_edges([(0, 1), (1, 2), (0, 2)], weights=[0.1, 0.2, 0.3])
     assert metrics.betweenness(square, length="weight", normalize=False)[1] == 0.5
