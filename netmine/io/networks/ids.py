@@ -29,7 +29,7 @@ def numbered(sources: Any, targets: Any) -> tuple[Array, Array]:
     sources, targets = np.ascontiguousarray(sources), np.ascontiguousarray(targets)
     lowest, highest = min(sources.min(), targets.min()), max(sources.max(), targets.max())
     if lowest < 0 or highest > 8 * len(pairs) + 2**16:  # too sparse for a table
-        ids = np.union1d(pd.unique(sources), pd.unique(targets))
+        ids = np.sort(pd.unique(np.concatenate([pd.unique(sources), pd.unique(targets)])))
         index = pd.Index(ids)
         pairs[:, 0], pairs[:, 1] = index.get_indexer(sources), index.get_indexer(targets)
         return ids, pairs
