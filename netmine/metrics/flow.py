@@ -28,7 +28,7 @@ def sum_walks(graph: Graph, start: Array, passed_on: Array, tol: float, max_iter
     flow = graph.indptr, graph.indices, weights, passed_on, totals, residues
     nodes = np.arange(graph.n_nodes, dtype=np.uint32)
     if graph.directed:
-        n_entering = np.bincount(graph.indices, minlength=graph.n_nodes)
+        n_entering = np.zeros(graph.n_nodes, np.int32)
         n_upstream = _sort_upstream(graph.indptr, graph.indices, n_entering, nodes)
         _sweep(*flow, nodes[:n_upstream], 0, 0)
         nodes = np.flatnonzero(n_entering).astype(np.uint32)
@@ -64,15 +64,18 @@ def _mixed(totals: Array, residues: Array, left: float) -> tuple[Array, Array, f
 @compiled(allocates=False)
 def _sort_upstream(indptr: Array, indices: Array, n_entering: Array, order: Array) -> int:
     """List the nodes that no cycle leads to, each after those that lead to it (Kahn, 1962)."""
+    for target in indices:
+        n_entering[np.uint32(target)] += 1
     done = listed = 0
     for node in range(len(order)):
         order[listed] = node
         listed += n_entering[node] == 0
     while done < listed:
-        for arc in range(indptr[order[done]], indptr[order[done] + 1]):
-            n_entering[indices[arc]] -= 1
-            if n_entering[indices[arc]] == 0:
-                order[listed] = indices[arc]
+        for arc in range(np.uint64(indptr[order[done]]), np.uint64(indptr[order[done] + 1])):
+            head = np.uint32(indices[arc])
+            n_entering[head] -= 1
+            if n_entering[head] == 0:
+                order[listed] = head
                 listed += 1
         done += 1
     return listed
@@ -92,12 +95,15 @@ def _sweep(
 ) -> tuple[float, float]:
     """Make a state from an earlier one. Return the nodes' sums of totals and of residues."""
     total, residue, arrived, left = totals[state], residues[state], 0.0, 0.0
-    for node in nodes:
-        residue[node] = residues[before, node]
-    for node in nodes:
+    earlier_total, earlier_residue = totals[before], residues[before]
+    for place in range(len(residue)):
+        residue[place] = earlier_residue[place]
+    every = before != state and len(nodes) == len(total)  # then looking each up only slows
+    for place in range(len(nodes)):
+        node = np.uint64(place) if every else np.uint64(nodes[place])
         first, end = np.uint64(indptr[node]), np.uint64(indptr[node + np.uint64(1)])
         amount = residue[node]
-        total[node] = totals[before, node] + amount
+        total[node] = earlier_total[node] + amount
         arrived += total[node]
         if amount == 0:
             continue
@@ -109,6 +115,6 @@ def _sweep(
         else:
             for arc in range(first, end):
                 residue[np.uint32(indices[arc])] += amount
-    for node in nodes:
-        left += abs(residue[node])
+    for amount in residue:
+        left += abs(amount)
     return arrived, left

@@ -35,7 +35,7 @@ class History(NamedTuple):
 
 def before(timed: Graph, moment: int) -> Graph:
     """Return what a history's graph was before a moment, with the nodes that had arrived."""
-    arcs = np.flatnonzero(np.less(timed.weights, moment))
+    arcs = np.flatnonzero(np.asarray(timed.weights) < moment)
     indices = timed.indices[arcs]
     return Graph(indptr=arcs.searchsorted(timed.indptr[: indices.max() + 2]), indices=indices)
 
