@@ -1,10 +1,10 @@
 """Kernels and classification.
 
-GraKeL gets its fastest input, edge dictionaries, for WL and shortest paths, and otherwise dense
-matrices, which its answers need. Kernels are raw and ignore edge labels, as GraKeL's do. Slow GraKeL kernels run on a
-sample, and so does netmine beside them. GraKeL's labelled walk kernel gives other values than the
-definition, so there only time is compared. The whole-process script does the same job with
-GraKeL: read the files, normalised optimal assignment with 3 iterations, ten SVM folds.
+GraKeL gets edge dictionaries for WL, and otherwise the dense matrices that its answers need.
+Kernels are raw and ignore edge labels, as GraKeL's do. GraKeL's labelled walk kernel gives other
+values than the definition, so there only time is compared. The GraKeL script does the job of
+`netmine classify`: it reads the files, computes normalised optimal assignment with 3 iterations,
+and fits ten SVM folds. On NCI1 that takes many minutes, so there it uses the quicker WL kernel.
 """
 
 import json
