@@ -38,7 +38,9 @@ def or_usual(classifier: Any, known: Known, strength: float) -> Any:
         return classifier
     if known.n_classes > MANY_CLASSES:
         return RidgeClassifier(alpha=1)
-    return LogisticRegression(C=strength, tol=1e-3)
+    # The same fit as C=strength, which scikit-learn 1.10 deprecates for a name that 1.9 lacks.
+    weights = dict.fromkeys(range(known.n_classes), strength)
+    return LogisticRegression(class_weight=weights, tol=1e-3)
 
 
 class LocalModel:

@@ -28,7 +28,7 @@ def read(source: Source, options: Options) -> Network:
             )
         needed = 64 * (n_rows + n_entries)
         require_memory(needed, f"{source.name}, with {n_rows:,} nodes,", "Mend its header.")
-        matrix = sparse.coo_array(mmread(io.BytesIO(content)))
+        matrix = sparse.coo_array(mmread(io.BytesIO(content), spmatrix=False))
     except InputError:
         raise
     except (ValueError, OverflowError, RuntimeError) as error:

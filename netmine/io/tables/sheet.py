@@ -133,7 +133,8 @@ def _workbook(source: Source, wanted: str | None, decimal: str, known: Collectio
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.bytes()))
         names = [name for name in book.sheet_names if wanted is None or key(name) == key(wanted)]
-        filled = (sheet for sheet in map(book.get_sheet_by_name, names) if sheet.start is not None)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        filled = (sheet for sheet in sheets if sheet.start is not None)
         sheet = max(filled, key=promise, default=None)
         rows = [] if sheet is None else sheet.to_python()
     except (calamine.CalamineError, OSError) as error:
