@@ -78,6 +78,7 @@ def test_large_symmetric_graphs():
     assert is_isomorphic(rings(*[3] * 5000), renumbered(rings(*[3] * 5000)))
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_timeout_holds_for_bliss_too(monkeypatch):
     monkeypatch.setattr(bliss, "_ALWAYS_QUICK", 0)
     with pytest.raises(TimeoutError, match="timeout of 0 s"):

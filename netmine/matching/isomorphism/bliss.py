@@ -1,6 +1,7 @@
 """Automorphisms and canonical labelling by BLISS (Junttila and Kaski, 2007), through igraph."""
 
 import math
+import time
 from itertools import pairwise
 from typing import Any
 
@@ -25,7 +26,7 @@ def automorphism_generators(graph: Structure) -> Array:
 def canonical_orders(graphs: list[Structure], clock: Clock) -> list[Array]:
     """List each graph's nodes so that isomorphic graphs become equal."""
     if clock.seconds == math.inf or all(len(graph.nodes) <= _ALWAYS_QUICK for graph in graphs):
-        return [_by_components(graph) for graph in graphs]
+        return _orders(graphs)
     # BLISS has no time limit of its own, but a process can be ended.
     from joblib.externals.loky import ProcessPoolExecutor
 
@@ -33,11 +34,19 @@ def canonical_orders(graphs: list[Structure], clock: Clock) -> list[Array]:
     try:
         with clock.paused():
             pool.submit(_by_components, graphs[0].member(0, 0)).result()
-        return list(pool.map(_by_components, graphs, timeout=max(clock.left(), 0)))
+        # One job, and a started one: loky fails to shut down with jobs queued or cancelled.
+        job = pool.submit(_orders, graphs)
+        while not (job.running() or job.done()):
+            time.sleep(0.001)
+        return job.result(timeout=max(clock.left(), 0))
     except TimeoutError:
         raise clock.error() from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _orders(graphs: list[Structure]) -> list[Array]:
+    return [_by_components(graph) for graph in graphs]
 
 
 def _by_components(graph: Structure) -> Array:
