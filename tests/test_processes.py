@@ -85,7 +85,8 @@ def test_from_an_install_where_nothing_can_be_cached(tmp_path):
 @posix
 def test_ctrl_c_ends_a_command_inside_a_call_that_never_returns(tmp_path):
     code = """
-import numba, netmine as nm, netmine.cli
+import signal, numba, netmine as nm, netmine.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
 from netmine.io.atomic import replacing
 @numba.njit("float64(float64)", nogil=True)
 def spin(x):

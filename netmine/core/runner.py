@@ -167,7 +167,11 @@ class _BlasLimit:
     def __call__(self) -> Iterator[None]:
         with self.lock:
             if not self.holders:
-                self.limit = _blas(len(sys.modules)).limit(limits=1)
+                libraries = _blas(len(sys.modules))
+                self.limit = libraries.limit(limits=1)
+                # threadpoolctl heeds only the thread that set a limit, until it leaves a `with`.
+                with libraries.limit():
+                    pass
             self.holders += 1
         try:
             yield
@@ -175,7 +179,8 @@ class _BlasLimit:
             with self.lock:
                 self.holders -= 1
                 if not self.holders:
-                    self.limit.restore_original_limits()
+                    with self.limit:  # leaving it restores the old limits
+                        pass
 
 
 @lru_cache(maxsize=1)

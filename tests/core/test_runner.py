@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
 import numpy as np
@@ -167,3 +168,17 @@ def test_progress_shows_the_outermost_run_if_asked(n_jobs, monkeypatch, capsys):
     assert "Outer" in shown
     assert "100%" in shown
     assert "Inner" not in shown
+
+
+def test_the_blas_limit_may_be_set_and_lifted_by_different_threads():
+    def blas_threads():
+        return {found["num_threads"] for found in threadpool_info() if found["user_api"] == "blas"}
+
+    before, first, second = blas_threads(), runner.one_blas_thread(), runner.one_blas_thread()
+    with ThreadPoolExecutor(1) as other:
+        other.submit(first.__enter__).result()
+        second.__enter__()
+        other.submit(first.__exit__, None, None, None).result()
+        assert blas_threads() == {1}
+        second.__exit__(None, None, None)
+        assert blas_threads() == before
