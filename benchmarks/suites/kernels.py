@@ -4,7 +4,7 @@ GraKeL gets edge dictionaries for WL, and otherwise the dense matrices that its 
 Kernels are raw and ignore edge labels, as GraKeL's do. GraKeL's labelled walk kernel gives other
 values than the definition, so there only time is compared. The GraKeL script does the job of
 `netmine classify`: it reads the files, computes normalised optimal assignment with 3 iterations,
-and fits ten SVM folds. On NCI1 that takes many minutes, so there it uses the quicker WL kernel.
+and fits ten SVM folds. It is stopped after 40 s, which makes that ratio a lower bound.
 """
 
 import json
@@ -20,7 +20,10 @@ from netmine.kernels import OptimalAssignment, RandomWalk, ShortestPath, Weisfei
 
 RAW = {"normalize": False, "n_jobs": 1}
 SCRIPT = """
-import os, sys, zipfile, grakel
+import os, signal, sys, zipfile
+signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
+signal.alarm(40)
+import grakel
 from grakel.datasets.base import read_data
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.svm import SVC
@@ -157,7 +160,9 @@ def bench_commands(data):
 
     nci1 = Path(data, "tu", "NCI1.zip")
     seconds, _, printed = process(*command, nci1, "--split", "random", "--json")
+    work, stopped = "`netmine classify`, NCI1", "GraKeL script, stopped after"
+    yield ratio(work, seconds, stopped, script("NCI1"), 3)
     quicker = script("NCI1", "WeisfeilerLehman")
-    yield ratio("`netmine classify`, NCI1", seconds, "script with GraKeL's quicker WL", quicker, 3)
+    yield ratio(work, seconds, "the script with the quicker WL kernel", quicker, 3)
     accuracy = json.loads(printed)["accuracy"]
     yield Row("Its accuracy, 10 random folds", f"{accuracy:.1%}", "", "", "86%", accuracy >= 0.86)
