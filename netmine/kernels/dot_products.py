@@ -17,13 +17,18 @@ class _Sparse(NamedTuple):
     indices: Array
     values: Array
 
+    @classmethod
+    def rows_of(cls, features: Any) -> "_Sparse":
+        parts = features.indptr, features.indices, features.data
+        return cls(*map(frozen, parts, (np.int64, np.int32, np.float64)))
+
 
 class FeatureIndex(NamedTuple):
     """The features of the training graphs, laid out for many products."""
 
     dense_column: Array  # for each feature; -1 for a rare one
     dense: Array  # graphs x common features
-    postings: _Sparse  # for each rare feature, its graphs in rising order
+    postings: _Sparse  # for each feature, its graphs in rising order; none for a common one
     updates: float  # scattered updates a pair, on average
 
     @classmethod
@@ -32,10 +37,11 @@ class FeatureIndex(NamedTuple):
         holders = np.bincount(features.indices, minlength=n_features)
         common = holders > max(_COMMON_SHARE * n_graphs, 1)
         dense_column = frozen(np.where(common, np.cumsum(common) - 1, -1), np.int32)
-        dense, rare = _split(features, dense_column)
         holders[common] = 0
-        postings = _Sparse(offsets_of(holders), *map(np.empty_like, rare[1:]))
-        _transpose(*rare, postings.offsets.copy(), postings.indices, postings.values)
+        rows, offsets = _Sparse.rows_of(features), offsets_of(holders)
+        postings = _Sparse(offsets, np.empty(offsets[-1], np.int32), np.empty(offsets[-1]))
+        _transpose(*rows, dense_column, offsets.copy(), postings.indices, postings.values)
+        dense = _common_columns(rows, dense_column)
         return cls(dense_column, dense, postings, float(holders @ holders) / n_graphs**2)
 
 
@@ -43,12 +49,13 @@ class DotProducts(NamedTuple):
     """The raw kernel between some graphs and those of an index."""
 
     dense: Array
-    rare: _Sparse
+    entries: _Sparse
     train: FeatureIndex
 
     @classmethod
     def of(cls, features: Any, train: FeatureIndex) -> "DotProducts":
-        return cls(*_split(features, train.dense_column), train)
+        rows = _Sparse.rows_of(features)
+        return cls(_common_columns(rows, train.dense_column), rows, train)
 
     @property
     def cost(self) -> float:
@@ -57,7 +64,7 @@ class DotProducts(NamedTuple):
     @property
     def whole(self) -> bool:
         """Whether the rows' features are whole numbers, whose sums do not depend on their order."""
-        return self.dense.dtype == np.float32 and not (self.rare.values % 1).any()
+        return self.dense.dtype == np.float32 and not (self.entries.values % 1).any()
 
     def __call__(self, rows: range, columns: range) -> Array:
         left, right = (
@@ -65,66 +72,49 @@ class DotProducts(NamedTuple):
             self.train.dense[columns.start : columns.stop],
         )
         values = (left @ right.T).astype(np.float64, copy=False)
-        arrays = map(frozen, (*self.rare, *self.train.postings))
+        arrays = map(frozen, (*self.entries, *self.train.postings))
         _scatter(*arrays, rows.start, columns.start, values)
         return values
 
 
-def _split(features: Any, dense_column: Array) -> tuple[Array, _Sparse]:
-    """Return the common columns as an array, and the others as sparse rows."""
-    dense = np.zeros((features.shape[0], dense_column.max(initial=-1) + 1))
-    offsets = np.zeros(features.shape[0] + 1, np.int64)
-    indices, values = np.empty(features.nnz, np.int32), np.empty(features.nnz)
-    whole = _divide(
-        frozen(features.indptr, np.int64),
-        frozen(features.indices, np.int32),
-        frozen(features.data, np.float64),
-        frozen(dense_column),
-        dense,
-        offsets,
-        indices,
-        values,
-    )
+def _common_columns(rows: _Sparse, dense_column: Array) -> Array:
+    dense = np.zeros((len(rows.offsets) - 1, dense_column.max(initial=-1) + 1))
+    whole = _fill_dense(*rows, frozen(dense_column), dense)
     # float32 is twice as fast, and exact while all sums are whole numbers below 2^24.
     if whole and np.einsum("ij,ij->i", dense, dense).max(initial=0) < 2**24:
-        dense = dense.astype(np.float32)
-    return dense, _Sparse(offsets, indices[: offsets[-1]], values[: offsets[-1]])
+        return dense.astype(np.float32)
+    return dense
 
 
 @compiled(allocates=False)
-def _divide(
-    indptr: Array,
-    features: Array,
-    data: Array,
-    dense_column: Array,
-    dense: Array,
-    offsets: Array,
-    indices: Array,
-    values: Array,
+def _fill_dense(
+    offsets: Array, features: Array, data: Array, dense_column: Array, dense: Array
 ) -> bool:
-    n_rare, whole = 0, True
-    for row in range(len(indptr) - 1):
-        for entry in range(indptr[row], indptr[row + 1]):
-            feature, value = features[entry], data[entry]
-            if dense_column[feature] >= 0:
-                dense[row, dense_column[feature]] = value
-                whole &= value == np.floor(value)
-            else:
-                indices[n_rare], values[n_rare] = feature, value
-                n_rare += 1
-        offsets[row + 1] = n_rare
+    whole = True
+    for row in range(len(offsets) - 1):
+        for entry in range(offsets[row], offsets[row + 1]):
+            if dense_column[features[entry]] >= 0:
+                dense[row, dense_column[features[entry]]] = data[entry]
+                whole &= data[entry] == np.floor(data[entry])
     return whole
 
 
 @compiled(allocates=False)
 def _transpose(
-    offsets: Array, features: Array, data: Array, free: Array, graphs: Array, values: Array
+    offsets: Array,
+    features: Array,
+    data: Array,
+    dense_column: Array,
+    free: Array,
+    graphs: Array,
+    values: Array,
 ) -> None:
     for row in range(len(offsets) - 1):
         for entry in range(offsets[row], offsets[row + 1]):
-            slot = free[features[entry]]
-            free[features[entry]] = slot + 1
-            graphs[slot], values[slot] = row, data[entry]
+            if dense_column[features[entry]] < 0:
+                slot = free[features[entry]]
+                free[features[entry]] = slot + 1
+                graphs[slot], values[slot] = row, data[entry]
 
 
 @compiled(allocates=False)

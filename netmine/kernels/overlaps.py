@@ -34,7 +34,7 @@ class Overlaps(NamedTuple):
         tile = np.zeros((len(rows), len(columns)))
         _add_dense(self.dense[rows.start : rows.stop], self.train_dense, columns.start, tile)
         if self.rare is not None:
-            arrays = map(frozen, (*self.rare.rare, *self.rare.train.postings))
+            arrays = map(frozen, (*self.rare.entries, *self.rare.train.postings))
             _add_rare(*arrays, rows.start, columns.start, tile)
         return tile
 

@@ -36,7 +36,7 @@ def support_vectors(rows: Any, codes: Array, n_classes: int, C: float, costs: Ar
         svm = (
             LinearSVC(C=C, dual=False, tol=1e-3)
             if sparse.issparse(rows)
-            else SVC(C=C, kernel="precomputed")
+            else SVC(C=C, kernel="precomputed", shrinking=False)
         )
         with config_context(assume_finite=True):
             svm.fit(rows, inside, sample_weight=costs)

@@ -48,6 +48,11 @@ def chain_eigenvectors(
 def _is_thin(matrix: Any) -> bool:
     if not matrix.nnz or np.diff(matrix.indptr).max() > 2 * _WIDEST:
         return False
+    ball = np.diff(matrix.indptr).argmax(keepdims=True)
+    for radius in range(1, 7):  # most graphs soon outgrow what any narrow band could hold
+        ball = np.union1d(ball, matrix[ball].indices)
+        if len(ball) > 2 * _WIDEST * radius + 1:
+            return False
     place = np.argsort(reverse_cuthill_mckee(matrix, symmetric_mode=True))
     rows, columns = matrix.nonzero()
     width = abs(place[rows] - place[columns]).max(initial=0)

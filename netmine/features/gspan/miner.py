@@ -6,6 +6,7 @@ When tasks run out, each gives away its shallowest untried candidates as new one
 
 import time
 from collections import deque
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ MOST_EDGES = 250
 MOST_STEPS = 50_000_000  # held by one thread at a time, and on top of those:
 MOST_STEPS_AN_ARC = 100
 _LISTED_FOR_EACH_HELD = 20  # the steps to the largest patterns are not held
-_ROUND_SECONDS = 0.05
+_ROUND_SECONDS = 0.25
 
 Code = tuple[int, ...]
 
@@ -58,7 +59,8 @@ def mine(database: GraphDatabase, limits: Limits, n_jobs: int | None) -> tuple[F
         for miner in miners:
             if miner.task and len(miners) > 1 and len(tasks) < 2 * len(miners):
                 tasks.extend(miner.give_away())
-        run_blocks(_work, (tasks, time.monotonic() + _ROUND_SECONDS), miners, n_jobs=n_jobs)
+        data = tasks, time.monotonic() + _ROUND_SECONDS, Event()
+        run_blocks(_work, data, miners, n_jobs=n_jobs)
         if sum(miner.n_patterns for miner in miners) > limits.max_patterns:
             raise InputError(
                 f"There are more than {limits.max_patterns:,} frequent patterns. {ADVICE} "
@@ -74,15 +76,19 @@ def mine(database: GraphDatabase, limits: Limits, n_jobs: int | None) -> tuple[F
     return every, types
 
 
-def _work(data: tuple[deque[Code], float], miner: "_Miner") -> None:
-    tasks, deadline = data
-    while time.monotonic() < deadline:
+def _work(data: tuple[deque[Code], float, Event], miner: "_Miner") -> None:
+    """Search until the round's time is up, or some miner has run out of tasks."""
+    tasks, deadline, idle = data
+    while True:
         if not miner.task:
             try:
                 miner.start(tasks.popleft())
             except IndexError:
+                idle.set()
                 return
         miner.advance()
+        if idle.is_set() or time.monotonic() > deadline:
+            return
 
 
 class _Starts:
