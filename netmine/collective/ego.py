@@ -61,7 +61,7 @@ class EgoKernelClassifier(NodeClassifier):
         check_choice("node_labels", self.node_labels, ("known", True, False))
         if self.node_labels is True and graph.node_labels is None:
             raise InputError("node_labels=True needs a graph with node labels; see node_label=.")
-        bare = Graph(indptr=graph.indptr, indices=graph.indices, directed=graph.directed)
+        bare = graph.bare()
         return partial(self._classify, bare, graph.node_labels)
 
     def _classify(self, graph: Graph, labels: Labels | None, known: Known) -> Array:

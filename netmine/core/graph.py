@@ -291,6 +291,10 @@ class Graph:
         """Return the graph without its self-loops."""
         return self._without_loops if self.n_loops else self
 
+    def bare(self) -> "Graph":
+        """Return the arcs and their direction alone: no ids, labels, weights or columns."""
+        return Graph(indptr=self.indptr, indices=self.indices, directed=self.directed)
+
     def simple(self) -> "Graph":
         """Return the graph without direction, weights or self-loops."""
         graph = self.undirected().without_loops()

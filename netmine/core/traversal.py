@@ -110,7 +110,7 @@ def component_labels(graph: Graph, strong: bool = False) -> Array:
     if strong and graph.directed:
         from scipy.sparse.csgraph import connected_components
 
-        structure = Graph(indptr=graph.indptr, indices=graph.indices).adjacency()
+        structure = graph.bare().adjacency()
         return connected_components(structure, connection="strong")[1]
     labels = np.arange(graph.n_nodes, dtype=np.int32)
     _join_components(graph.indptr, graph.indices, bool(graph.directed), labels)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from netmine.core import DatabaseLike, Graph, GraphDatabase, InputError, as_database
+from netmine.core import DatabaseLike, GraphDatabase, InputError, as_database
 from netmine.core.arrays import Array, owners
 from netmine.core.errors import some
 from netmine.core.runner import count_threads
@@ -45,7 +45,7 @@ def descriptors(
     database, wanted = as_database(database), _checked_names(names)
     count_threads(n_jobs)
     graph = database.graph
-    bare = Graph(indptr=graph.indptr, indices=graph.indices, directed=graph.directed).simple()
+    bare = graph.bare().simple()
     database = GraphDatabase(graph=bare, offsets=database.offsets)
     columns = {name: _INDICES[name](database, n_jobs) for name in wanted if name in _INDICES}
     if morgans := [match for name in wanted if (match := _MORGAN.fullmatch(name))]:

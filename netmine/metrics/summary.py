@@ -110,7 +110,7 @@ def _describe_network(
     graph: Graph, columns: Any, n_samples: int | None, random_state: int, n_jobs: int | None
 ) -> NetworkDescription:
     mixing = _homophily_by_column(graph, columns)
-    bare = Graph(indptr=graph.indptr, indices=graph.indices, directed=graph.directed)
+    bare = graph.bare()
     n, simple = graph.n_nodes, bare.simple()
     paths = _paths(bare, n_samples, random_state, n_jobs)
     closed, distribution = closure(simple, n_jobs), degree_distribution(bare)

@@ -22,7 +22,7 @@ def layout(graph: GraphLike, random_state: int = 0) -> pd.DataFrame:
     """
     graph = as_graph(graph)
     rng = np.random.default_rng(check_integer("random_state", random_state))
-    simple = Graph(indptr=graph.indptr, indices=graph.indices, directed=graph.directed).simple()
+    simple = graph.bare().simple()
     labels = component_labels(simple)
     nodes, offsets = group_by(labels, int(labels.max(initial=-1)) + 1)
     sizes, points = np.diff(offsets), np.empty((graph.n_nodes, 2))

@@ -21,7 +21,7 @@ def total_features(database: GraphDatabase, decay: float, n_steps: int | None) -
 
     Walk totals are submultiplicative, so one negligible feature bounds all that follow.
     """
-    step = _structure(database.graph)
+    step = database.graph.bare().adjacency()
     step.data[:] = math.sqrt(decay)
     walks, graph_of = np.ones(database.graph.n_nodes), owners(database.offsets).astype(np.intp)
     rows, values = [], []
@@ -63,7 +63,7 @@ def _spectral_radius(graph: Graph) -> float:
     from scipy.sparse.linalg import eigs
 
     # Arcs between strong components add no eigenvalue, but make the problem ill-conditioned.
-    matrix, components = _structure(graph), component_labels(graph, strong=True)
+    matrix, components = graph.bare().adjacency(), component_labels(graph, strong=True)
     matrix.data *= components[graph.arc_sources()] == components[graph.indices]
     if not matrix.data.any():
         return 0.0
@@ -71,7 +71,3 @@ def _spectral_radius(graph: Graph) -> float:
         return float(np.abs(np.linalg.eigvals(matrix.toarray())).max())
     start = np.ones(graph.n_nodes)
     return float(abs(eigs(matrix, 1, which="LR", v0=start, tol=1e-6, return_eigenvectors=False)[0]))
-
-
-def _structure(graph: Graph) -> Any:
-    return Graph(indptr=graph.indptr, indices=graph.indices).adjacency()
